@@ -1,0 +1,1 @@
+"""Two stock-forecasting papers in plain NumPy."""

@@ -1,0 +1,1 @@
+"""Prices: the user's files, the papers' data and the offline sample."""

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick", max_examples=20, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def shared(name):
+    if not (SHARED / name).is_dir():
+        pytest.skip(f"needs ../shared/{name}, which cannot be redistributed")
+    return SHARED / name
+
+
+@pytest.fixture(scope="session")
+def papers_folder():
+    return shared("data")
+
+
+@pytest.fixture(scope="session")
+def price_files():
+    return shared("price-files")
