@@ -1,0 +1,116 @@
+"""The table within a file's rows, or within a pandas object."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from nnfinance.data.cells import is_date, is_dated, is_number
+from nnfinance.data.columns import role
+from nnfinance.data.rows import HEAD, Row, spelled
+
+
+@dataclass
+class Table:
+    """Named columns of text. `tickers` has one entry per column where instruments stand side by side."""
+
+    names: list[str]
+    rows: list[Row]
+    tickers: list[str] = field(default_factory=list)
+    unit: str = "line"
+    separator: str = ""
+    needs_dates: bool = True
+    notes: list[str] = field(default_factory=list)
+
+    def column(self, index: int) -> list[str]:
+        return [cells[index] for _, cells in self.rows]
+
+    def where(self, position: int) -> str:
+        return f"{self.unit} {self.rows[position][0]}"
+
+    def keep(self, rows: list[Row], others: str) -> None:
+        """Keep these rows, and note how many others went."""
+        if len(rows) < len(self.rows):
+            self.notes.append(f"{others}: {len(self.rows) - len(rows):,}.")
+        self.rows = rows
+
+
+def known(cells: list[str]) -> int:
+    return sum(bool(role(cell)) for cell in cells)
+
+
+def header(above: list[Row], price: str | None) -> Row:
+    """Pick, of the rows above the data, the one with the most known names. Line 0 means that there is none."""
+    # TongDaXin puts spaces between the names, whatever separates the data.
+    above = [(n, cells[0].split() if not cells[1:] and known(cells[0].split()) > 4 else cells) for n, cells in above]
+    fit = [(n, cells) for n, cells in above if cells[1:] and not any(map(is_date, cells))]
+    fit = [(n, cells) for n, cells in fit if known(cells) or price in cells or not any(map(is_number, cells))]
+    return max(fit, key=lambda row: (known(row[1]), sum(map(bool, row[1])), row[0]), default=(0, []))
+
+
+def from_rows(rows: list[Row], price: str | None) -> Table:
+    """Find the header, and yfinance's row of tickers. Footers are still among the rows."""
+    rows = [row for row in rows if any(row[1])]
+    start = next((i for i, (_, cells) in enumerate(rows[:HEAD]) if is_dated(cells)), None)
+    if start is None:
+        seen = f"line {rows[:2][-1][0]} is {', '.join(rows[:2][-1][1])[:80]!r}" if rows else "the file is empty"
+        raise ValueError(f"no row has a date and a price ({seen}); export a table with rows like 2019-03-04,12.5")
+    line, names = header(rows[:start], price)
+    labelled = (row for row in rows[:start] if row[0] != line and role(row[1][0]) == "ticker")
+    ticker_line, tickers = next((row for row in labelled if spans(row[1], names)), (0, []))
+    table = Table(names, [row for row in rows if row[0] != line], tickers and ["", *tickers[1:]])
+    table.keep([row for row in table.rows if row[0] > line and row[0] != ticker_line], "Extra header lines skipped")
+    return table
+
+
+def spans(tickers: list[str], names: list[str]) -> bool:
+    """Whether a row puts a ticker over every named column but the first."""
+    return len(tickers) == len(names) and all(t or role(n) in ("", "date") for t, n in zip(tickers, names))
+
+
+def drop_text(table: Table, date: int, close: int) -> None:
+    """Drop footers and repeated headers. A row with a price, or with the start of a date, is data however damaged."""
+
+    def is_data(cells: list[str]) -> bool:
+        day = cells[min(date, len(cells) - 1)]
+        if day[:1].isdigit() or re.match(r"[A-Za-z]{3,9}\W{1,2}\d\d?\W{1,2}\d\d", day):
+            return True
+        return close < len(cells) and is_number(cells[close]) and cells != table.names and not is_total(day)
+
+    table.keep([row for row in table.rows if is_data(row[1])], "Lines of text skipped")
+
+
+def is_total(label: str) -> bool:
+    return label.casefold().rstrip(":") in ("total", "sum", "average", "合计", "总计")
+
+
+def check_widths(table: Table) -> None:
+    """Refuse a row whose cells may have shifted, or that was cut short."""
+    named = max(i + 1 for i, name in enumerate(table.names) if name)
+    usual = Counter(len(cells) for _, cells in table.rows).most_common(1)[0][0]
+    for line, cells in table.rows:
+        if len(cells) != usual or usual < named or any(cells[len(table.names) :]):
+            expected = f"most rows have {usual}" if len(cells) != usual else f"{len(table.names)} columns are named"
+            raise ValueError(
+                f"line {line} has {len(cells)} cells ({', '.join(cells)[:60]!r}), but {expected}; "
+                "mend or delete it, or name every column with --columns"
+            )
+
+
+def from_pandas(data: Any) -> Table:
+    """Lay out a Series or DataFrame with its index as the first columns."""
+    index = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
+    if data.ndim == 1:
+        series, levels = [data], [["close"]]
+    else:
+        series = [data.iloc[:, i] for i in range(data.shape[1])]
+        levels = [list(map(spelled, data.columns.get_level_values(i))) for i in range(data.columns.nlevels)]
+    names, *others = sorted(levels, key=known, reverse=True)
+    columns = [list(map(spelled, column.tolist())) for column in index + series]
+    return Table(
+        names=[spelled(level.name) for level in index] + names,
+        rows=list(enumerate(map(list, zip(*columns)))),
+        tickers=[""] * len(index) + others[0] if others else [],
+        unit="row",
+        needs_dates=data.index.dtype.kind not in "iu",
+    )
