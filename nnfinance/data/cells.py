@@ -23,14 +23,18 @@ FIELDS = {
 }
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 TIME = r"(?:[T, ]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[a-z]{1,4})?(?: ?[+-]\d\d:?\d*)?)?"
+CHINESE_WEEKDAY = "(?:[, ]*(?:星期|周)?[一二三四五六日])?"
 COMPACT = re.compile(rf"(?P<y>[12]\d{{3}})(?P<m>[01]\d)(?P<d>[0-3]\d)(?:\.0+|{TIME})", re.I)
 DATES = {
-    order: re.compile(WEEKDAY + "[-/., 年月]{1,3}".join(FIELDS[field] for field in order) + TIME, re.I)
+    order: re.compile(
+        WEEKDAY + "[-/., 年月]{1,3}".join(FIELDS[field] for field in order) + CHINESE_WEEKDAY + TIME, re.I
+    )
     for order in ("dmy", "mdy", "ymd")
 }
 
 MISSING = {"", ".", "-", "--", "–", "—", "null", "none", "nan", "na", "n/a", "#n/a", "<na>"}
 SCALES = {"": "", "k": "e3", "m": "e6", "b": "e9", "t": "e12", "万": "e4", "亿": "e8"}
+UNGROUP = str.maketrans("", "", ",. '’")
 CURRENCY = r"(?:[a-z]{0,3}[$€£¥₹₩₽元])?"
 NUMBERS = {
     mark: re.compile(
@@ -69,8 +73,12 @@ def days_in_order(cells: Sequence[str], order: str) -> Dates:
     return np.datetime64("0000-12-31") + np.array(days, dtype="timedelta64[D]")
 
 
+def in_sequence(days: Dates) -> bool:
+    return bool((days[1:] >= days[:-1]).all() or (days[1:] <= days[:-1]).all())
+
+
 def dates(cells: Sequence[str], order: str | None, where: Where) -> tuple[Dates, str]:
-    """Read the dates in the one order that fits them all or, failing that, keeps them in sequence."""
+    """Read the dates in the one order that fits them all, and return that order too."""
     if not order and re.match(r"\d\d?\W[a-z]{3}", cells[0], re.I):  # nobody means 2017 by 17-Mar-26
         order = "dmy"
     readings = {name: days_in_order(cells, name) for name in ([order] if order else DATES)}
@@ -79,8 +87,9 @@ def dates(cells: Sequence[str], order: str | None, where: Where) -> tuple[Dates,
         kind = f"a date in {best} order" if reached or order else "a date, such as 2019-03-04"
         raise ValueError(f"{where(reached)}: {cells[reached][:40]!r} is not {kind}; mend it, or see --date-order")
     readings = {name: days for name, days in readings.items() if len(days) == len(cells)}
-    in_sequence = {name: d for name, d in readings.items() if (d[1:] >= d[:-1]).all() or (d[1:] <= d[:-1]).all()}
-    (best, days), *others = (in_sequence or readings).items()
+    if "ymd" in readings:  # 19/03/04 fits with its year at either end, but only one keeps the rows in sequence
+        readings = {name: days for name, days in readings.items() if in_sequence(days)} or readings
+    (best, days), *others = readings.items()
     for name, other in others:
         if (other != days).any():
             i = int(np.argmax(other != days))
@@ -98,13 +107,17 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return votes.most_common(1)[0][0] if votes else None
 
 
+def is_doubtful(cell: str, marks: str) -> bool:
+    """Whether a number has one of these marks, which may as well group its thousands."""
+    return any(map(cell.__contains__, marks)) and all(pattern.fullmatch(cell) for pattern in NUMBERS.values())
+
+
 def number(cell: str, mark: str) -> float:
     """Read one number: NaN if it is missing, infinity if it is unreadable."""
     if not (match := NUMBERS[mark].fullmatch(cell)):
         return math.nan if cell.lower() in MISSING else math.inf
     sign, inner_sign, whole, fraction, exponent, scale = match.groups("")
-    whole = whole if whole.isdigit() else re.sub(r"\D", "", whole)
-    value = float(f"{whole}.{fraction}{exponent or SCALES[scale.casefold()]}")
+    value = float(f"{whole.translate(UNGROUP)}.{fraction}{exponent or SCALES[scale.casefold()]}")
     return -value if inner_sign or sign in ("-", "−") else value
 
 

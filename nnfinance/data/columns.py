@@ -1,23 +1,24 @@
 """What a column's name says it holds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 # Names as `key` spells them. Where a file has two names of one role, the earlier is taken.
 NAMES = {
-    "date": "date tradedate tradingdate 日期 交易日期 交易日 observationdate datetime timestamp time day 时间 交易时间",
+    "date": "date tradedate tradingdate 日期 交易日期 交易日 observationdate datetime timestamp time 时间 交易时间",
     "open": "open openprice openingprice 开盘 开盘价 今开",
     "high": "high highprice 最高 最高价 高",
     "low": "low lowprice 最低 最低价 低",
     "close": "close closeprice closingprice closelast 收盘 收盘价 今收 last lastprice pxlast price 价格",
-    "adj_close": "adjclose adjustedclose closeadj closeadjusted adjusted 复权收盘价 收盘价前复权 收盘价后复权",
+    "adj_close": "adjclose adjustedclose closeadj closeadjusted adjusted 复权收盘价",
     "volume": "volume vol 成交量 交易量 总手 totaltradedquantity sharestraded tickvol tickvolume",
     "turnover": "amount 成交额 成交金额 金额 money turnover value",
     "ticker": "ticker symbol stocksymbol tscode code stockcode 股票代码 证券代码 代码 stock name 股票名称 名称",
     "status": "tradestatus",
 }
 ROLES = {name: (role, rank) for role, names in NAMES.items() for rank, name in enumerate(names.split())}
-LOOKALIKE = re.compile(r"%|\bpre[v_ ]|previous|pre.?close|turn(over)?.?ra|^turn$|chg|change|昨|前收|换手|涨跌", re.I)
+# The previous close, the turnover rate and daily changes are never a series, however they are spelled.
+LOOKALIKE = re.compile(r"%|\b(prev|pre.?close|prior|change)|turnover[\W_]*ra|^turn$|pct|chg|昨|前收|换手|涨跌", re.I)
 
 
 def key(name: str) -> str:
@@ -47,7 +48,7 @@ def find(names: Sequence[str], wanted: str) -> int | None:
     ranked = sorted((meaning(name)[1], i) for i, name in enumerate(names) if role(name) == wanted)
     if ranked[1:] and ranked[0][0] == ranked[1][0]:
         first, second = ranked[0][1] + 1, ranked[1][1] + 1
-        raise ValueError(f"columns {first} and {second} both hold the {wanted}; name all the columns with --columns")
+        raise ValueError(f"columns {first} and {second} both hold the {wanted}; name the columns with --columns")
     return ranked[0][1] if ranked else None
 
 
@@ -69,20 +70,20 @@ def given(columns: str) -> list[str]:
     return [name if key(name) else "" for name in names]
 
 
-def assign(names: Sequence[str], price: str | None) -> dict[str, int]:
+def assign(names: Sequence[str], price: str | None, has_digits: Callable[[int], bool]) -> dict[str, int]:
     """Map each role to its column. The date column's name must have been blanked."""
     found = {wanted: i for wanted in NAMES if wanted != "date" and (i := find(names, wanted)) is not None}
     close = named(names, price, "--column") if price else found.get("close", found.get("adj_close"))
     if close is None:
-        close = only_series(names)
+        close = only_series(names, has_digits)
     if close != found.get("close"):  # the open, high and low belong to another price
         found = {r: i for r, i in found.items() if r in ("volume", "turnover", "ticker", "status") and i != close}
     return found | {"close": close}
 
 
-def only_series(names: Sequence[str]) -> int:
+def only_series(names: Sequence[str], has_digits: Callable[[int], bool]) -> int:
     """Take a table's one series, named after the instrument or just "value", for the close."""
-    rest = [i for i, name in enumerate(names) if name and role(name) not in ("date", "ticker")]
+    rest = [i for i, name in enumerate(names) if name and role(name) not in ("date", "ticker") and has_digits(i)]
     name = names[rest[0]] if len(rest) == 1 else ""
     if key(name) == "value" or (name and not role(name) and not LOOKALIKE.search(name)):
         return rest[0]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import struct
 import unicodedata
 import warnings
@@ -10,11 +11,14 @@ from itertools import islice
 
 from nnfinance.arrays import limit
 from nnfinance.data.cells import is_dated
+from nnfinance.data.columns import listing
 
 Row = tuple[int, list[str]]  # its line number, and its cells
 
 HEAD = 200  # the rows within which the table must begin
 LARGEST_FILE = 50_000_000  # bytes
+MOST_LINES = 1_000_000
+MARKUP = re.compile(r'\s*(<(!|\?xml|html|table)|[{\[]\s*["{\[])', re.I)
 DAY_RECORD = struct.Struct("<5IfI4x")
 DAY_COLUMNS = ["date", "open", "high", "low", "close", "turnover", "volume"]
 
@@ -41,6 +45,9 @@ def decoded(data: bytes, encoding: str | None) -> str:
 
 def text_rows(text: str) -> tuple[list[Row], str]:
     """Split the text at the separator that gives the most rows with a date and a number, and return it too."""
+    if MARKUP.match(text):
+        raise ValueError("this is a web page, XML or JSON; download or save the prices as CSV or .xlsx")
+    limit("the number of lines", max(text.count("\n"), text.count("\r")), MOST_LINES, "export one ticker's prices")
     lines = io.StringIO(text, newline=None).readlines()
     head = [line[:10_000] for line in islice(filter(str.strip, lines), HEAD)]
 
@@ -48,7 +55,7 @@ def text_rows(text: str) -> tuple[list[Row], str]:
         rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in head)
         return sum(is_dated([cell.strip() for cell in row]) for row in rows)
 
-    separator = max(",\t;| ", key=dated_lines)
+    separator = max("\t;|, ", key=dated_lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     rows: list[Row] = []
     try:
@@ -79,12 +86,13 @@ def sheets(data: bytes) -> dict[str, list[list[str]]]:
 def workbook_rows(data: bytes, title: str | None) -> tuple[list[Row], str]:
     """Return the rows and title of the named sheet, or of the only one that has dated rows."""
     book = sheets(data)
-    titles = [name for name, rows in book.items() if (name == title if title else any(map(is_dated, rows[:HEAD])))]
-    if len(titles := titles or ([] if title else list(book))) != 1:
-        raise ValueError(f"the workbook has the sheets {', '.join(map(repr, book))}; choose one with --sheet")
-    rows = book[titles[0]]
-    width = max(map(len, rows), default=0)
-    return [(line, cells + [""] * (width - len(cells))) for line, cells in enumerate(rows, 1) if any(cells)], titles[0]
+    dated = [name for name, rows in book.items() if any(map(is_dated, rows[:HEAD]))]
+    titles = [title] if title else dated or list(book)[:1]
+    if len(titles) != 1 or titles[0] not in book:
+        raise ValueError(f"the workbook has the sheets {listing(list(book))}; choose one with --sheet")
+    rows = [(line, cells) for line, cells in enumerate(book[titles[0]], 1) if any(cells)]
+    width = max((i + 1 for _, cells in rows for i, cell in enumerate(cells) if cell), default=0)
+    return [(line, (cells + [""] * width)[:width]) for line, cells in rows], titles[0]
 
 
 def day_rows(data: bytes) -> list[Row]:

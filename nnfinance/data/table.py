@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nnfinance.data.cells import is_date, is_dated, is_number
-from nnfinance.data.columns import role
+from nnfinance.data.columns import key, role
 from nnfinance.data.rows import HEAD, Row, spelled
+
+DATE_START = re.compile(r"\d|[a-z]{3,9}\W{1,2}\d\d?\W{1,2}\d\d", re.I)
+TOTALS = ("total", "totals", "sum", "average", "合计", "总计")
 
 
 @dataclass
@@ -25,14 +28,24 @@ class Table:
     def column(self, index: int) -> list[str]:
         return [cells[index] for _, cells in self.rows]
 
-    def where(self, position: int) -> str:
-        return f"{self.unit} {self.rows[position][0]}"
+    def has_digits(self, index: int) -> bool:
+        return any(re.search(r"\d", cells[index]) for _, cells in self.rows if cells[index:] and cells != self.names)
+
+    def label(self, index: int) -> str:
+        return repr(self.names[index]) if self.names[index] else f"column {index + 1}"
+
+    def where(self, position: int, role: str = "") -> str:
+        return f"{self.unit} {self.rows[position][0]}" + (role and f", {role}")
 
     def keep(self, rows: list[Row], others: str) -> None:
         """Keep these rows, and note how many others went."""
         if len(rows) < len(self.rows):
             self.notes.append(f"{others}: {len(self.rows) - len(rows):,}.")
         self.rows = rows
+
+    def require_rows(self) -> None:
+        if not self.rows:
+            raise ValueError(" ".join(["no row has a price; check the export, or --column.", *self.notes]))
 
 
 def known(cells: list[str]) -> int:
@@ -53,35 +66,44 @@ def from_rows(rows: list[Row], price: str | None) -> Table:
     rows = [row for row in rows if any(row[1])]
     start = next((i for i, (_, cells) in enumerate(rows[:HEAD]) if is_dated(cells)), None)
     if start is None:
-        seen = f"line {rows[:2][-1][0]} is {', '.join(rows[:2][-1][1])[:80]!r}" if rows else "the file is empty"
-        raise ValueError(f"no row has a date and a price ({seen}); export a table with rows like 2019-03-04,12.5")
+        if not rows:
+            raise ValueError("the file is empty; export it again")
+        line, cells = rows[:2][-1]
+        raise ValueError(
+            "no row has a price and a date written like 2019-03-04 (not as a count of days or seconds); "
+            f"line {line} is {', '.join(cells)[:60]!r}"
+        )
     line, names = header(rows[:start], price)
-    labelled = (row for row in rows[:start] if row[0] != line and role(row[1][0]) == "ticker")
+    labelled = ((n, cells) for n, cells in rows[:start] if n != line and role(cells[0]) == "ticker" and any(cells[1:]))
     ticker_line, tickers = next((row for row in labelled if spans(row[1], names)), (0, []))
-    table = Table(names, [row for row in rows if row[0] != line], tickers and ["", *tickers[1:]])
-    table.keep([row for row in table.rows if row[0] > line and row[0] != ticker_line], "Extra header lines skipped")
+    table = Table(names, [row for row in rows if row[0] not in (line, ticker_line)], tickers and ["", *tickers[1:]])
+    table.keep([row for row in table.rows if row[0] > line], "Lines above the header skipped")
     return table
 
 
 def spans(tickers: list[str], names: list[str]) -> bool:
-    """Whether a row puts a ticker over every named column but the first."""
+    """Whether a row puts a ticker over every series."""
     return len(tickers) == len(names) and all(t or role(n) in ("", "date") for t, n in zip(tickers, names))
 
 
+def is_data(cells: list[str], date: int, close: int) -> bool:
+    """A row with the start of a date, a price or several figures is data, however damaged the rest is."""
+    day = cells[min(date, len(cells) - 1)]
+    if DATE_START.match(day):
+        return True
+    figures = sum(is_number(part) or is_date(part) for cell in cells for part in re.split(r"[,;\t|]", cell))
+    return key(day) not in TOTALS and (figures > 1 or any(map(is_number, cells[close : close + 1])))
+
+
 def drop_text(table: Table, date: int, close: int) -> None:
-    """Drop footers and repeated headers. A row with a price, or with the start of a date, is data however damaged."""
-
-    def is_data(cells: list[str]) -> bool:
-        day = cells[min(date, len(cells) - 1)]
-        if day[:1].isdigit() or re.match(r"[A-Za-z]{3,9}\W{1,2}\d\d?\W{1,2}\d\d", day):
-            return True
-        return close < len(cells) and is_number(cells[close]) and cells != table.names and not is_total(day)
-
-    table.keep([row for row in table.rows if is_data(row[1])], "Lines of text skipped")
-
-
-def is_total(label: str) -> bool:
-    return label.casefold().rstrip(":") in ("total", "sum", "average", "合计", "总计")
+    """Drop units, footers and repeated headers, but refuse a header that changes the columns."""
+    data: list[Row] = []
+    for line, cells in table.rows:
+        if cells != table.names and is_data(cells, date, close):
+            data.append((line, cells))
+        elif data and known(cells) > 1 and any(role(a) != role(b) for a, b in zip(cells, table.names) if a and b):
+            raise ValueError(f"line {line} is a second header, with other columns; keep one table per file")
+    table.keep(data, "Lines of text skipped")
 
 
 def check_widths(table: Table) -> None:
@@ -99,13 +121,14 @@ def check_widths(table: Table) -> None:
 
 def from_pandas(data: Any) -> Table:
     """Lay out a Series or DataFrame with its index as the first columns."""
-    index = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
     if data.ndim == 1:
         series, levels = [data], [["close"]]
     else:
         series = [data.iloc[:, i] for i in range(data.shape[1])]
         levels = [list(map(spelled, data.columns.get_level_values(i))) for i in range(data.columns.nlevels)]
     names, *others = sorted(levels, key=known, reverse=True)
+    index = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
+    index = [level for level in index if not level.name or level.name not in names]
     columns = [list(map(spelled, column.tolist())) for column in index + series]
     return Table(
         names=[spelled(level.name) for level in index] + names,
