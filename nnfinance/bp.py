@@ -1,0 +1,316 @@
+"""The back-propagation network: ma2021, Eqs. (1)–(7), and liu2011, §2.2.
+
+As on the page, samples are columns: aˡ is (units, samples), wˡ is (units, units below) and bˡ is
+(units, 1). Any array may carry a leading axis of independent runs, which then all train at once.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nnfinance import arrays
+from nnfinance.arrays import Array
+
+Output = Literal["linear", "sigmoid"]
+
+MAX_ACTIVATIONS = 100_000_000  # runs × samples × units
+
+
+@np.errstate(over="ignore")  # far to the left exp is inf, and 1/inf is the right answer, 0
+def sigmoid(z: Array, slope: float = 1.0) -> Array:
+    """Squash into (0, 1): ma2021, under Eq. (1), with the slope λ of liu2011, §2.2.
+
+        σ(z) = 1 / (1 + exp(−λz))
+
+    Any shape. ma2021 prints 1 − exp(−z), which has a pole at 0.
+    """
+    return np.reciprocal(1.0 + np.exp(np.multiply(z, -slope)))
+
+
+def sigmoid_derivative(a: Array, slope: float = 1.0) -> Array:
+    """Give σ′(z) from the activation a = σ(z), which the forward pass has already paid for.
+
+        σ′(z) = λ a (1 − a)
+
+    Any shape.
+    """
+    derivative = a - a * a
+    return derivative if slope == 1 else slope * derivative
+
+
+def weighted_input(w: Array, a: Array, b: Array) -> Array:
+    """Sum what reaches each unit of a layer: ma2021, Eq. (3).
+
+        zˡ = wˡ aˡ⁻¹ + bˡ
+
+    w: (units, below), a: (below, samples), b: (units, 1) -> (units, samples)
+    """
+    return w @ a + b
+
+
+def activation(w: Array, a: Array, b: Array, slope: float = 1.0) -> Array:
+    """Compute one sigmoid layer: ma2021, Eq. (1) unit by unit and Eq. (2) as a matrix.
+
+        aˡ = σ(wˡ aˡ⁻¹ + bˡ)
+
+    w: (units, below), a: (below, samples), b: (units, 1) -> (units, samples)
+    """
+    return sigmoid(weighted_input(w, a, b), slope)
+
+
+def forward(
+    w: Sequence[Array], b: Sequence[Array], x: Array, slope: float = 1.0, output: Output = "linear"
+) -> list[Array]:
+    """Apply Eq. (2) layer by layer. A linear output layer stops at Eq. (3).
+
+    x: (inputs, samples) -> [a¹ = x, a², …, aᴸ]
+    """
+    a = [x]
+    for w_l, b_l in zip(w[:-1], b[:-1]):
+        a.append(activation(w_l, a[-1], b_l, slope))
+    z = weighted_input(w[-1], a[-1], b[-1])
+    a.append(z if output == "linear" else sigmoid(z, slope))
+    return a
+
+
+def quadratic_cost(a: Array, y: Array) -> Array:
+    """Measure the misfit: ma2021, Eq. (4), and the error E of liu2011, §2.2.
+
+        C = 1/(2n) Σₓ ‖y(x) − aᴸ(x)‖²
+
+    a, y: (outputs, samples) -> one cost for each run
+    """
+    return ((y - a) ** 2).sum(axis=(-2, -1)) / (2 * y.shape[-1])
+
+
+def output_delta(a: Array, y: Array, slope: float = 1.0, output: Output = "linear") -> Array:
+    """Start the error δ = ∂Cₓ/∂z at the output: ma2021, after Eq. (4).
+
+        δᴸ = ∇ₐCₓ ⊙ σ′(zᴸ) = (aᴸ − y) ⊙ σ′(zᴸ)
+
+    a, y: (outputs, samples) -> (outputs, samples). A linear unit has derivative 1.
+    """
+    return a - y if output == "linear" else (a - y) * sigmoid_derivative(a, slope)
+
+
+def hidden_delta(w_next: Array, delta_next: Array, a: Array, slope: float = 1.0) -> Array:
+    """Carry the error back one layer: ma2021, the recursion after Eq. (4).
+
+        δˡ = ((wˡ⁺¹)ᵀ δˡ⁺¹) ⊙ σ′(zˡ)
+
+    w_next: (above, units), delta_next: (above, samples), a: (units, samples) -> (units, samples)
+    """
+    # Under a single output unit the product is an outer one, which `*` forms twice as fast as `@`.
+    carried = w_next.mT * delta_next if w_next.shape[-2] == 1 else w_next.mT @ delta_next
+    return carried * sigmoid_derivative(a, slope)
+
+
+def weight_gradient(delta: Array, a_below: Array) -> Array:
+    """Sum the samples' gradients for one layer's weights: ma2021, after Eq. (4).
+
+        Σₓ ∂Cₓ/∂wˡ = Σₓ δˡ (aˡ⁻¹)ᵀ
+
+    delta: (units, samples), a_below: (below, samples) -> (units, below). The paper prints the transpose.
+    """
+    return delta @ a_below.mT
+
+
+def bias_gradient(delta: Array) -> Array:
+    """Sum the samples' gradients for one layer's biases: ma2021, after Eq. (4).
+
+        Σₓ ∂Cₓ/∂bˡ = Σₓ δˡ
+
+    delta: (units, samples) -> (units, 1)
+    """
+    return delta @ _ones(delta.shape[-1])  # several times as fast as a sum along so short an axis
+
+
+def backpropagate(
+    w: Sequence[Array], a: Sequence[Array], y: Array, slope: float = 1.0, output: Output = "linear"
+) -> tuple[list[Array], list[Array]]:
+    """Sum the gradients of a mini-batch of m samples: the numerator of ma2021, Eq. (5).
+
+        Σⱼ ∇C_Xⱼ / m ≈ ∇C
+
+    a: from `forward`, y: (outputs, m) -> the sums for the weights and for the biases, layer by layer
+    """
+    delta = [output_delta(a[-1], y, slope, output)]
+    for layer in range(len(w) - 1, 0, -1):
+        delta.insert(0, hidden_delta(w[layer], delta[0], a[layer], slope))
+    return list(map(weight_gradient, delta, a)), list(map(bias_gradient, delta))
+
+
+def sgd_update(parameter: Array, gradient_sum: Array, rate: float | Array) -> Array:
+    """Step downhill: ma2021, Eq. (6) for weights and Eq. (7) for biases, with rate = η/m.
+
+        w → w − (η/m) Σⱼ ∂C_Xⱼ/∂w
+
+    parameter, gradient_sum: one shape -> the same
+    """
+    return parameter - rate * gradient_sum
+
+
+def still_training(cost: Array, threshold: float) -> NDArray[np.bool_]:
+    """Tell which runs go on: liu2011, §2.2, ends the training once E < threshold.
+
+    cost: (runs,) -> (runs,)
+    """
+    return cost >= threshold
+
+
+def hidden_size_ma(inputs: int, outputs: int = 1) -> int:
+    """Size the hidden layer by ma2021's rule of thumb, for n inputs and l outputs.
+
+        m = ⌊√(0.43 l n + 0.12 l² + 2.54 n + 0.77 l + 0.35) + 0.51⌋
+
+    The paper's "ln" is l times n, and its m = 3 needs truncation, not rounding.
+    """
+    return int(math.sqrt(0.43 * outputs * inputs + 0.12 * outputs**2 + 2.54 * inputs + 0.77 * outputs + 0.35) + 0.51)
+
+
+def hidden_size_liu(inputs: int) -> int:
+    """Size the hidden layer by the rule of liu2011, §4.2: 2N + 1 units for N inputs."""
+    return 2 * inputs + 1
+
+
+@dataclass(frozen=True)
+class Network:
+    """Trained networks, stacked on a leading axis of runs."""
+
+    weights: tuple[Array, ...]
+    biases: tuple[Array, ...]
+    slope: float
+    output: Output
+    cost: Array  # each run's final Eq. (4) on the training rows
+    epochs: NDArray[np.intp]  # how long each run trained
+
+    def predict_runs(self, X: ArrayLike) -> Array:
+        """X: (samples, inputs) -> (runs, samples)"""
+        x = arrays.matrix("X", X, self.weights[0].shape[-1], stacked=True).mT
+        return _outputs(self.weights, self.biases, x, self.slope, self.output)[:, 0]
+
+    def predict(self, X: ArrayLike) -> Array:
+        """X: (samples, inputs) -> (samples,), the mean of the runs"""
+        return self.predict_runs(X).mean(axis=0)
+
+
+def fit(
+    X: ArrayLike,
+    y: ArrayLike,
+    hidden: Sequence[int] = (3,),
+    eta: float = 0.01,
+    batch_size: int = 10,
+    epochs: int = 1000,
+    runs: int = 1,
+    seed: int = 0,
+    *,
+    slope: float = 1.0,
+    output: Output = "linear",
+    threshold: float = 0.0,
+) -> Network:
+    """Train `runs` networks by mini-batch descent, each from its own weights and on its own shuffles.
+
+    X is (samples, inputs), or (runs, samples, inputs) to give each run its own inputs. A run whose cost
+    falls under `threshold` stops changing. Raises ValueError if a run diverges or saturates.
+    """
+    X = arrays.matrix("X", X, stacked=True)
+    y = arrays.vector("y", y, X.shape[-2])
+    _check_settings(X, hidden, eta, batch_size, epochs, runs, slope, output, threshold)
+    rng, n = arrays.generator(seed), len(y)
+    w, b = _initial([X.shape[-1], *hidden, 1], runs, rng)
+    first_cost = quadratic_cost(_outputs(w, b, X.mT, slope, output), y[None])
+    live, trained = np.ones(runs, dtype=bool), np.zeros(runs, dtype=np.intp)
+    order, offset = np.tile(np.arange(n), (runs, 1)), n * np.arange(runs)[:, None] * (X.ndim - 2)
+    rows = np.ascontiguousarray(X).reshape(-1, X.shape[-1])
+
+    with np.errstate(over="ignore", invalid="ignore"):  # a run that diverges is reported below
+        for _ in range(epochs):
+            rng.permuted(order, axis=1, out=order)
+            inputs, targets = rows.take(order + offset, axis=0).mT, y[order][:, None]
+            step = eta if live.all() else eta * live[:, None, None]
+            full = np.asarray(step / batch_size)
+            for start in range(0, n, batch_size):
+                batch = slice(start, start + batch_size)
+                a = forward(w, b, inputs[..., batch], slope, output)
+                dw, db = backpropagate(w, a, targets[..., batch], slope, output)
+                rate = full if start + batch_size <= n else step / (n - start)
+                for layer in range(len(w)):
+                    w[layer] = sgd_update(w[layer], dw[layer], rate)
+                    b[layer] = sgd_update(b[layer], db[layer], rate)
+            trained += live
+            if threshold:
+                live &= still_training(quadratic_cost(_outputs(w, b, X.mT, slope, output), y[None]), threshold)
+                if not live.any():
+                    break
+        a = forward(w, b, X.mT, slope, output)
+        cost = quadratic_cost(a[-1], y[None])
+    _check_learning(a, y, cost, first_cost, output)
+    return Network(tuple(w), tuple(b), slope, output, cost, trained)
+
+
+@lru_cache(maxsize=4)
+def _ones(n: int) -> Array:
+    return np.ones((n, 1))
+
+
+def _initial(sizes: Sequence[int], runs: int, rng: np.random.Generator) -> tuple[list[Array], list[Array]]:
+    """Draw weights of variance 1/inputs, which leaves a unit on standardised data unsaturated. Biases are 0."""
+    w: list[Array] = [rng.normal(scale=below**-0.5, size=(runs, units, below)) for below, units in pairwise(sizes)]
+    return w, [np.zeros((runs, units, 1)) for units in sizes[1:]]
+
+
+def _outputs(w: Sequence[Array], b: Sequence[Array], x: Array, slope: float, output: Output) -> Array:
+    """Run the forward pass over many samples, a block at a time, keeping only aᴸ."""
+    blocks = arrays.blocks(x.shape[-1], max(b_l.size for b_l in b))
+    return np.concatenate([forward(w, b, x[..., block], slope, output)[-1] for block in blocks], axis=-1)
+
+
+def _check_settings(
+    X: Array,
+    hidden: Sequence[int],
+    eta: float,
+    batch_size: int,
+    epochs: int,
+    runs: int,
+    slope: float,
+    output: Output,
+    threshold: float,
+) -> None:
+    if np.ndim(hidden) != 1:
+        raise ValueError(f"hidden must list the layers' sizes, such as (3,), not {hidden!r}")
+    for name, value in [
+        ("batch_size", batch_size),
+        ("epochs", epochs),
+        ("runs", runs),
+        *(("hidden", h) for h in hidden),
+    ]:
+        arrays.count(name, value)
+    arrays.positive("eta", eta)
+    arrays.positive("slope", slope)
+    arrays.positive("threshold", threshold, or_zero=True)
+    if output not in ("linear", "sigmoid"):
+        raise ValueError(f"output must be 'linear' or 'sigmoid', not {output!r}")
+    if X.ndim == 3 and len(X) != runs:
+        raise ValueError(f"X holds inputs for {len(X)} runs, but runs is {runs}")
+    sizes = [X.shape[-1], *hidden, 1]
+    size = runs * max(X.shape[-2] * sum(sizes), sum(below * units for below, units in pairwise(sizes)))
+    arrays.limit(
+        "runs × samples × units (or runs × weights)", size, MAX_ACTIVATIONS, "use fewer runs or units at a time"
+    )
+
+
+def _check_learning(a: Sequence[Array], y: Array, cost: Array, first_cost: Array, output: Output) -> None:
+    """Refuse to hand back a network that blew up, or whose sigmoids are stuck so that it predicts one number."""
+    remedy = "scale X and y to a standard deviation near 1 (y into 0–1 for a sigmoid output), or lower eta"
+    if not (cost <= 100 * (first_cost + y.var())).all():
+        raise ValueError(f"the BP network diverged; {remedy}")
+    flat = a[-1].std(axis=(-2, -1)) < 0.01 * (y - y[0]).std()
+    for layer in a[1:] if output == "sigmoid" else a[1:-1]:
+        if (sigmoid_derivative(layer[flat]).mean(axis=(-2, -1)) < 0.01).any():
+            raise ValueError(f"the BP network saturated and predicts a constant; {remedy}")
