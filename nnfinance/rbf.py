@@ -1,0 +1,173 @@
+"""The radial basis function network: ma2021, Eq. (8), with weights, centres and widths all trained.
+
+Samples are rows of X. Any parameter may carry a leading axis of independent runs.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nnfinance import arrays
+from nnfinance.arrays import Array
+from nnfinance.bp import quadratic_cost
+from nnfinance.kernels import squared_distances
+
+MAX_ACTIVATIONS = 20_000_000  # runs × samples × centres
+
+
+def centre_distances(X: Array, centres: Array) -> Array:
+    """Measure each sample against each centre of each run: ‖x − cᵢ‖² in ma2021, Eq. (8).
+
+    X: (samples, inputs), centres: (centres, inputs) -> (centres, samples)
+    """
+    return squared_distances(centres.reshape(-1, X.shape[1]), X).reshape(*centres.shape[:-1], len(X))
+
+
+def log_rho(d2: Array, beta: Array | float) -> Array:
+    """Give the exponent of the basis function: ma2021, under Eqs. (8) and (9).
+
+        ρ(‖x − cᵢ‖²) = exp(−βᵢ ‖x − cᵢ‖²)
+
+    d2: (centres, samples), beta: (centres, 1) or one number -> (centres, samples)
+    """
+    return -beta * d2
+
+
+def relative_rho(log_weights: Array) -> Array:
+    """Give ρ as a multiple of each sample's largest ρ. The common factor cancels in Eqs. (8) and (9).
+
+    Far from every centre each true ρ underflows, and the equations as printed give 0/0.
+    log_weights: (centres, samples) -> (centres, samples)
+    """
+    exponent = log_weights - log_weights.max(axis=-2, keepdims=True)
+    return np.exp(np.maximum(exponent, -300.0, out=exponent), out=exponent)  # an exp that underflows is slow
+
+
+def weighted_average(values: Array, rho: Array) -> Array:
+    """Average the centres' values under the weights ρ: ma2021, Eqs. (8) and (9).
+
+        φ(x) = Σᵢ wᵢ ρᵢ / Σᵢ ρᵢ
+
+    values: (centres, 1), rho: (centres, samples) -> (1, samples)
+    """
+    return (values.mT @ rho) / (np.ones_like(values).mT @ rho)
+
+
+def weight_delta(phi: Array, y: Array, rho: Array) -> Array:
+    """Share out each sample's error among the centres. Summed over the samples, this is ∂C/∂wᵢ.
+
+        eᵢ(x) = (φ(x) − y) ρᵢ / (n Σⱼ ρⱼ)
+
+    phi, y: (1, samples), rho: (centres, samples) -> (centres, samples)
+    """
+    return rho * ((phi - y) / (y.shape[-1] * rho.sum(axis=-2, keepdims=True)))
+
+
+def exponent_delta(e: Array, w: Array, phi: Array) -> Array:
+    """Give ∂C/∂(log ρᵢ) for each sample: raising a weight ρᵢ draws φ towards wᵢ.
+
+        δᵢ(x) = eᵢ(x) (wᵢ − φ(x))
+
+    e: (centres, samples), w: (centres, 1), phi: (1, samples) -> (centres, samples)
+    """
+    return e * (w - phi)
+
+
+def centre_gradient(delta: Array, X: Array, centres: Array, beta: Array) -> Array:
+    """Differentiate the cost under ma2021's Eq. (8) by the centres.
+
+        ∂C/∂cᵢ = 2βᵢ Σₓ δᵢ(x) (x − cᵢ)
+
+    delta: (centres, samples), X: (samples, inputs), beta: (centres, 1) -> (centres, inputs)
+    """
+    return 2 * beta * (delta @ X - delta.sum(axis=-1, keepdims=True) * centres)
+
+
+def width_gradient(delta: Array, d2: Array) -> Array:
+    """Differentiate the cost under ma2021's Eq. (8) by the widths.
+
+        ∂C/∂βᵢ = −Σₓ δᵢ(x) ‖x − cᵢ‖²
+
+    delta, d2: (centres, samples) -> (centres, 1)
+    """
+    return -np.vecdot(delta, d2)[..., None]
+
+
+def output(X: Array, w: Array, centres: Array, beta: Array) -> Array:
+    """Evaluate ma2021's Eq. (8).
+
+    X: (samples, inputs), w, beta: (centres, 1), centres: (centres, inputs) -> (1, samples)
+    """
+    return weighted_average(w, relative_rho(log_rho(centre_distances(X, centres), beta)))
+
+
+def gradients(X: Array, y: Array, w: Array, centres: Array, beta: Array) -> tuple[Array, Array, Array]:
+    """Differentiate C = 1/(2n) Σₓ (y − φ(x))², the cost after ma2021's Eq. (8).
+
+    Shapes as in `output`, y: (1, samples) -> ∂C/∂w, ∂C/∂c, ∂C/∂β, each shaped like its parameter
+    """
+    d2 = centre_distances(X, centres)
+    rho = relative_rho(log_rho(d2, beta))
+    phi = weighted_average(w, rho)
+    e = weight_delta(phi, y, rho)
+    delta = exponent_delta(e, w, phi)
+    return e.sum(axis=-1, keepdims=True), centre_gradient(delta, X, centres, beta), width_gradient(delta, d2)
+
+
+def rprop_step(step: Array, gradient: Array, previous: Array) -> Array:
+    """Lengthen a parameter's step while its gradient keeps its sign, and halve it when the sign turns.
+
+    This is Rprop (Riedmiller and Braun 1993). ma2021 says only that the parameters "are selected by
+    decreasing C", and no one learning rate suits weights, centres and widths alike. All one shape.
+    """
+    agreement = np.sign(gradient) * np.sign(previous)
+    return step * np.where(agreement > 0, 1.2, np.where(agreement < 0, 0.5, 1.0))
+
+
+@dataclass(frozen=True)
+class Network:
+    """Trained networks, stacked on a leading axis of runs."""
+
+    weights: Array  # (runs, centres, 1)
+    centres: Array  # (runs, centres, inputs)
+    beta: Array  # (runs, centres, 1)
+    cost: Array  # each run's final cost on the training rows
+
+    def predict_runs(self, X: ArrayLike) -> Array:
+        """X: (samples, inputs) -> (runs, samples)"""
+        X = arrays.matrix("X", X, self.centres.shape[-1])
+        blocks = arrays.blocks(len(X), self.weights.size)
+        return np.hstack([output(X[rows], self.weights, self.centres, self.beta)[:, 0] for rows in blocks])
+
+    def predict(self, X: ArrayLike) -> Array:
+        """X: (samples, inputs) -> (samples,), the mean of the runs"""
+        return self.predict_runs(X).mean(axis=0)
+
+
+def fit(X: ArrayLike, y: ArrayLike, centres: int = 10, seed: int = 0, *, epochs: int = 100, runs: int = 1) -> Network:
+    """Train `runs` networks, each starting with its centres on rows drawn at random, by full-batch descent."""
+    X, y = arrays.samples(X, y)
+    for name, value in (("centres", centres), ("epochs", epochs), ("runs", runs)):
+        arrays.count(name, value)
+    arrays.limit("centres", centres, len(X), "there cannot be more centres than rows in X")
+    arrays.limit("runs × samples × centres", runs * len(X) * centres, MAX_ACTIVATIONS, "use fewer runs or centres")
+    rng = arrays.generator(seed)
+
+    spread = float(np.sqrt((X - X[0]).var(axis=0).sum())) or 1.0
+    c = np.stack([X[rng.choice(len(X), centres, replace=False)] for _ in range(runs)])
+    beta = np.full((runs, centres, 1), centres / spread**2)
+    w = weighted_average(y[:, None], relative_rho(log_rho(centre_distances(X, c), beta).mT)).mT  # local means
+
+    # One array holds w, log β and c. Stepping in log β keeps every width positive.
+    theta = np.concatenate([w, np.log(beta), c], axis=-1)
+    longest = 0.1 * np.array([y.std(), 1.0] + [spread] * X.shape[1])
+    step, previous = np.broadcast_to(longest / 10, theta.shape), np.zeros_like(theta)
+    for _ in range(epochs):
+        dw, dc, dbeta = gradients(X, y[None], w, c, beta)
+        gradient = np.concatenate([dw, dbeta, dc], axis=-1)
+        step = np.minimum(rprop_step(step, gradient, previous), longest)
+        previous = np.where(np.sign(gradient) == -np.sign(previous), 0.0, gradient)  # pause after an overshoot
+        theta = theta - step * np.sign(previous)
+        w, beta, c = theta[..., :1], np.exp(theta[..., 1:2]), theta[..., 2:]
+    return Network(w, c, beta, quadratic_cost(output(X, w, c, beta), y[None]))

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
+from sklearn.metrics import pairwise
+
+from nnfinance import kernels
+from nnfinance.features import features
+from tests.strategies import rngs, sizes
+
+definite = st.sampled_from([kernels.Linear(), kernels.Polynomial(0.5, 3, 1.0), kernels.Gaussian(0.4)])
+
+
+@given(rngs, sizes, st.sampled_from([0, 1e4, 1e8]))
+def test_squared_distances_hold_their_digits_far_from_the_origin(rng, inputs, far):
+    U, V = rng.normal(size=(7, inputs)), rng.normal(size=(9, inputs))
+    U[3:] += far
+    V[4:] += far
+    V[-1] = U[-1]
+    assert_allclose(kernels.squared_distances(U, V), cdist(U, V, "sqeuclidean"), rtol=1e-9)
+
+
+def test_distances_do_not_cancel():
+    assert kernels.squared_distances(np.array([[1e8 + 1, 1e8]]), np.array([[1e8, 1e8 + 1]])) == 2
+
+
+@given(rngs, sizes, st.floats(0.1, 2), st.floats(-1, 1), sizes)
+def test_the_four_kernels_match_scikit_learn(rng, inputs, gamma, c, degree):
+    U, V = rng.normal(size=(4, inputs)), rng.normal(size=(6, inputs))
+    assert_allclose(kernels.Linear()(U, V), pairwise.linear_kernel(U, V))
+    assert_allclose(kernels.Polynomial(gamma, degree, c)(U, V), pairwise.polynomial_kernel(U, V, degree, gamma, c))
+    assert_allclose(kernels.Gaussian(gamma)(U, V), pairwise.rbf_kernel(U, V, gamma))
+    assert_allclose(kernels.Sigmoid(gamma, c)(U, V), pairwise.sigmoid_kernel(U, V, gamma, c))
+
+
+@given(rngs, st.sampled_from([kernels.Sigmoid(), kernels.Polynomial(1.0, 2, -1.0), kernels.Polynomial()]) | definite)
+def test_definite_says_whether_eigenvalues_can_be_negative(rng, kernel):
+    X = rng.normal(size=(40, 3))
+    values = np.linalg.eigvalsh(kernel(X, X))
+    assert kernel.definite == (values[0] > -1e-10 * values[-1])
+
+
+@given(rngs, definite, st.sampled_from([1, 30, 700]))
+def test_blockwise_helpers_match_the_whole_matrix(rng, kernel, n):
+    X, queries, c = rng.normal(size=(n, 2)), rng.normal(size=(200, 2)), rng.normal(size=n)
+    assert_allclose(kernel.diagonal(X), kernel(X, X).diagonal())
+    assert kernels.check(kernel, X) == pytest.approx(kernel(X, X).max())
+    assert_allclose(kernel.expand(queries, X, c), kernel(queries, X) @ c, atol=1e-9)
+
+
+@given(rngs, definite)
+def test_explicit_features_reproduce_the_kernel_matrix(rng, kernel):
+    X = rng.normal(size=(300, 2))
+    phi, omega = features(kernel, X, 300), kernel(X, X)
+    assert phi.shape[1] < 200
+    assert_allclose(phi @ phi.T, omega, rtol=0, atol=1e-10 * omega.max())
+
+
+def test_features_give_up_beyond_the_allowed_rank():
+    assert features(kernels.Gaussian(5.0), np.random.default_rng(0).normal(size=(200, 6)), 50) is None
