@@ -1,0 +1,90 @@
+"""Ways to hold the kernel matrix Ωᵢⱼ = K(xᵢ, xⱼ) for the SVR solver. Machinery: neither paper discusses it.
+
+Each offers `times(v)`, which is Ωv; `subset(rows)`, which is Ω[rows, rows]; and `solve(ridge, right)`,
+which solves (Ω + ridge I) v = right.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnfinance import arrays
+from nnfinance.arrays import Array, Indices
+from nnfinance.kernels import Kernel
+
+STORED = 3_000  # the most rows for which Ω is kept: 72 MB
+MAX_SYSTEM = 10_000  # the most unknowns in one linear system: 800 MB, and as much again to solve it
+
+
+def fill(omega: Array, kernel: Kernel, X: Array) -> Array:
+    """Write Ω into `omega`, a block at a time. X: (n, inputs), omega: (n, n)"""
+    for rows in arrays.blocks(len(X), len(X) // 2):
+        omega[rows] = kernel(X[rows], X)
+    return omega
+
+
+def solve_ridge(square: Array, ridge: float, right: Array) -> Array:
+    """Solve (square + ridge I) v = right, overwriting `square`."""
+    square.flat[:: len(square) + 1] += ridge
+    return np.linalg.solve(square, right)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """Ω itself."""
+
+    omega: Array
+
+    def times(self, v: Array) -> Array:
+        used = v.nonzero()[0]
+        return v @ self.omega if 3 * len(used) > len(v) else v[used] @ self.omega.take(used, axis=0)
+
+    def subset(self, rows: Indices) -> "Stored":
+        return Stored(self.omega.take(rows[:, None] * len(self.omega) + rows))
+
+    def solve(self, ridge: float, right: Array) -> Array:
+        return solve_ridge(self.omega.copy(), ridge, right)
+
+
+@dataclass(frozen=True)
+class Factored:
+    """Ω as φ(X) φ(X)ᵀ. For the linear kernel, φ(X) is X."""
+
+    phi: Array
+
+    def times(self, v: Array) -> Array:
+        return self.phi @ (v @ self.phi)
+
+    def subset(self, rows: Indices) -> "Factored":
+        return Factored(self.phi.take(rows, axis=0))
+
+    def solve(self, ridge: float, right: Array) -> Array:
+        """Take the system in the rows or, by Woodbury's identity, in the features, whichever are fewer."""
+        phi = self.phi
+        if len(phi) <= phi.shape[1]:
+            return solve_ridge(phi @ phi.T, ridge, right)
+        return (right - phi @ solve_ridge(phi.T @ phi, ridge, phi.T @ right)) / ridge
+
+
+@dataclass(frozen=True)
+class OnDemand:
+    """Ω computed afresh each time it is needed, which takes no memory."""
+
+    kernel: Kernel
+    X: Array
+
+    def times(self, v: Array) -> Array:
+        return self.kernel.expand(self.X, self.X[v != 0], v[v != 0])
+
+    def subset(self, rows: Indices) -> "Stored | OnDemand":
+        if len(rows) > STORED:
+            return OnDemand(self.kernel, self.X[rows])
+        return Stored(fill(np.empty((len(rows), len(rows))), self.kernel, self.X[rows]))
+
+    def solve(self, ridge: float, right: Array) -> Array:
+        n = len(self.X)
+        arrays.limit("the number of rows on the tube's edge", n, MAX_SYSTEM, "lower cost or the kernel's gamma")
+        return solve_ridge(fill(np.empty((n, n)), self.kernel, self.X), ridge, right)
+
+
+Gram = Stored | Factored | OnDemand

@@ -1,0 +1,163 @@
+"""The solver for ε-SVR's dual. Machinery: ma2021 leaves this to an R package.
+
+    minimise ½ βᵀΩβ − yᵀβ + ε‖β‖₁   with |βᵢ| ≤ C and Σβᵢ = 0
+
+It is a proximal-point method with Newton steps inside. Adding ‖β − centre‖²/(2σ) to the dual rounds off
+the corners of the ε-insensitive loss. Each row's β then follows from its residual (`_response`): 0 inside
+the tube, ±C well outside, and on a ramp of width C/σ between. The primal becomes smooth and piecewise
+quadratic, and a Newton step on it is a small LS-SVM system on just the rows that are on a ramp. Moving the
+centre to the last answer and raising σ leads to the exact solution.
+
+Rows inside the tube do not matter, so all this runs on a working set, which grows until no row outside it objects.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnfinance.arrays import Array
+from nnfinance.gram import Gram
+
+FIRST_ROWS = 400  # a smaller working set is no faster: the time goes on calling NumPy
+
+
+@dataclass(frozen=True)
+class Problem:
+    gram: Gram
+    y: Array
+    cost: float
+    epsilon: float
+    tol: float  # in the units of y
+    largest: float  # of Ω's entries
+
+
+def bias_bounds(beta: Array, residual: Array, cost: float, epsilon: float) -> tuple[float, float]:
+    """Give the least and the greatest b that the KKT conditions allow. β is optimal when least ≤ greatest.
+
+        y − f ≤ ε unless β = C,  y − f ≥ −ε unless β = −C,  y − f ≥ ε if β > 0,  y − f ≤ −ε if β < 0
+
+    beta: (n,), residual = y − Ωβ: (n,)
+    """
+    least = (residual - np.where(beta >= 0, epsilon, -epsilon))[beta < cost]
+    greatest = (residual + np.where(beta <= 0, epsilon, -epsilon))[beta > -cost]
+    return float(least.max()), float(greatest.min())
+
+
+def solve(problem: Problem, max_steps: int) -> tuple[Array, Array, float, int, bool]:
+    """Return β, Ωβ, b, the number of Newton steps, and whether the KKT conditions hold to `tol`."""
+    gram, y, n = problem.gram, problem.y, len(problem.y)
+    beta, fitted, b, steps = np.zeros_like(y), np.zeros_like(y), float(y.mean()), 0
+    rows = np.arange(0, n, -(-n // FIRST_ROWS))
+    while True:
+        least, greatest = bias_bounds(beta, y - fitted, problem.cost, problem.epsilon)
+        converged = least - greatest <= 2 * problem.tol
+        if converged or steps >= max_steps:
+            return beta, fitted, (least + greatest) / 2, steps, converged
+        excess = np.abs(y - fitted - b) - problem.epsilon
+        typical = float(excess[excess > 0].mean()) if excess.max() > 0 else problem.tol
+        if steps:  # take in the rows that object, and as many again of those that nearly do
+            excess[rows] = 0.0
+            size = len(rows) + 2 * int(np.count_nonzero(excess > 0)) + 32
+            excess[rows] = np.inf
+            rows = np.argpartition(-excess, size)[:size] if size < 0.7 * n else np.arange(n)
+        part = Problem(gram.subset(rows), y[rows], problem.cost, problem.epsilon, problem.tol / 2, problem.largest)
+        # Narrow ramps hold few rows, so each step is cheap; wide ones need fewer steps.
+        width = typical / 12 * min(1.0, FIRST_ROWS / len(rows)) ** 0.5
+        beta[rows], b, taken = _descend(part, beta[rows], fitted[rows], b, width, max_steps - steps)
+        fitted, steps = (part.gram if len(rows) == n else gram).times(beta), steps + taken
+
+
+def _descend(p: Problem, alpha: Array, f: Array, b: float, width: float, max_steps: int) -> tuple[Array, float, int]:
+    """Solve on one working set, from w = φ(X)ᵀα with f = Ωα. Return β, b and the number of steps."""
+    steepest = min(p.cost / p.tol, 1e11 / p.largest)  # beyond this, 1/σ is lost in the rounding of Ω
+    sigma = min(min(p.cost, 1e6 * p.tol / p.largest) / width, steepest)
+    centre, held, f_held = alpha, np.zeros_like(f), np.zeros_like(f)
+    for step in range(1, max_steps + 1):
+        pull = centre + sigma * (p.y - f - b)
+        beta = _response(pull, sigma * p.epsilon, p.cost)
+        at_bound = np.abs(beta) == p.cost
+        ramp = ((beta != 0) ^ at_bound).nonzero()[0]
+        f_held += p.gram.times(beta * at_bound - held)  # few rows change sides, so this is cheap
+        held = beta * at_bound
+
+        goal = np.zeros_like(f)
+        right = (f - f_held)[ramp] + beta[ramp] / sigma
+        goal[ramp], db = _newton_system(p.gram.subset(ramp), sigma, right, -float(held.sum()), alpha[ramp], p.tol)
+        df = f_held + p.gram.times(goal) - f
+        goal += held
+
+        t, exact = _step_length(p, sigma, pull, beta, alpha, goal, df, db)
+        alpha, f, b = alpha + t * (goal - alpha), f + t * df, b + t * db
+        if exact and np.abs(goal - centre).max() <= sigma * p.tol:
+            return np.where(goal * beta > 0, goal.clip(-p.cost, p.cost), 0.0), b, step
+        if exact or (t > 0.5 and sigma < steepest):
+            centre = goal if exact else _response(centre + sigma * (p.y - f - b), sigma * p.epsilon, p.cost)
+            sigma = min(sigma * (4 if exact else 2), steepest)
+    return _feasible(alpha, p.cost), b, max_steps
+
+
+def _response(pull: Array, tube: float, cost: float) -> Array:
+    """Give the β that answers a pull: nothing within ±tube, then one for one, up to ±cost."""
+    return np.minimum(np.maximum(pull - np.minimum(np.maximum(pull, -tube), tube), -cost), cost)
+
+
+def _newton_system(
+    gram: Gram, sigma: float, right: Array, total: float, beta: Array, tol: float
+) -> tuple[Array, float]:
+    """Solve (Ω + I/σ) β + db = right with Σβ = total, which is Eq. (17) of ma2021 with σ for γ.
+
+    The given β is corrected until the equations hold. Once is enough unless Ω is badly scaled.
+    """
+    if len(right) == 0:
+        return right, -total / sigma  # nothing curves the primal along b: move as if one row did
+    db, sides = 0.0, np.ones((len(right), 2))
+    for attempt in range(4):
+        sides[:, 0] = right - gram.times(beta) - beta / sigma - db
+        if attempt and np.abs(sides[:, 0]).max() <= 0.01 * tol:
+            break
+        u, v = gram.solve(1 / sigma, sides).T
+        shift = float((beta.sum() + u.sum() - total) / v.sum())
+        beta, db = beta + (u - shift * v), db + shift
+    return beta, db
+
+
+def _step_length(
+    p: Problem, sigma: float, pull: Array, beta: Array, alpha: Array, goal: Array, df: Array, db: float
+) -> tuple[float, bool]:
+    """Choose how far to go from α towards the Newton goal, and tell whether the goal is the exact minimum."""
+    change, tube = df + db, sigma * p.epsilon
+    pull_change = sigma * change
+    if np.abs(_response(pull - pull_change, tube, p.cost) - goal).max() <= 0.1 * sigma * p.tol:
+        rounding = 1e-9 * np.abs(goal).max()
+        inside = (goal * np.sign(beta)).min() >= -rounding and np.abs(goal).max() <= p.cost + rounding
+        if inside and abs(goal.sum()) <= rounding:
+            return 1.0, True
+    constant, curvature = float(df @ alpha), float(df @ (goal - alpha))
+
+    def slope(t: float) -> float:
+        return constant + t * curvature - float(change @ _response(pull - t * pull_change, tube, p.cost))
+
+    return _root(slope, constant - float(change @ beta)), False
+
+
+def _root(slope: Callable[[float], float], at_zero: float) -> float:
+    """Find roughly where a rising function, negative at 0, crosses zero: false position, starting from t = 1."""
+    low, at_low, high, at_high, t = 0.0, at_zero, np.inf, np.inf, 1.0
+    if at_zero >= 0:  # only by rounding, when the minimum has been reached
+        return t
+    for _ in range(60):
+        value = slope(t)
+        if (0.9 if t == 1 else 0.3) * at_zero <= value <= -0.3 * at_zero:  # a full step is worth favouring
+            break
+        if value < 0:
+            low, at_low, at_high = t, value, at_high / 2
+        else:
+            high, at_high = t, value
+        t = 2 * t if high == np.inf else low + (high - low) * at_low / (at_low - at_high)
+    return t
+
+
+def _feasible(alpha: Array, cost: float) -> Array:
+    """Shrink an unfinished α into the box. It already sums to zero, and scaling keeps that."""
+    return alpha * (cost / max(cost, np.abs(alpha).max()))
