@@ -1,0 +1,158 @@
+"""Principal component analysis: liu2011, §2.3.
+
+Variables are rows and observations are columns, the orientation that ICA shares.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nnfinance import arrays
+from nnfinance.arrays import Array
+
+MAX_COLUMNS = 2_000
+MAX_ENTRIES = 50_000_000
+
+
+def moments(x: Array) -> tuple[Array, Array]:
+    """Give each variable's mean x̄ and standard deviation s: liu2011, §2.3.
+
+    A variable that is constant up to rounding gets s = ∞, so that it standardises to zero and not to noise.
+    x: (variables, n) -> (variables, 1), (variables, 1)
+    """
+    deviation = np.subtract(x, x[:, :1], order="C")  # exactly zero for a constant, which a mean need not give
+    offset = deviation.sum(axis=1, keepdims=True) / x.shape[1]
+    deviation -= offset
+    mean, s = x[:, :1] + offset, np.sqrt(np.vecdot(deviation, deviation)[:, None] / x.shape[1])
+    return mean, np.where(s > 1e-15 * np.abs(mean), s, np.inf)
+
+
+def centre(x: Array, mean: Array) -> Array:
+    """Make each variable zero-mean, as liu2011, §2.1, assumes.
+
+        x − x̄
+
+    x: (variables, n), mean: (variables, 1) -> (variables, n)
+    """
+    return np.subtract(x, mean, order="C")  # with each variable contiguous, all that follows is faster
+
+
+def standardise(x: Array, mean: Array, s: Array) -> Array:
+    """Put the variables on one scale: liu2011, §2.3.
+
+        (x − x̄) / s
+
+    x: (variables, n), mean, s: (variables, 1) -> (variables, n)
+    """
+    z = centre(x, mean)
+    z /= s
+    return z
+
+
+def covariance(z: Array) -> Array:
+    """Give the covariance of centred variables, or the correlation of standardised ones: liu2011, §2.3.
+
+        z zᵀ / n
+
+    z: (variables, n) -> (variables, variables)
+    """
+    return z @ z.T / z.shape[1]
+
+
+def signs(vectors: Array) -> Array:
+    """Settle the sign that the mathematics leaves open: each column's largest entry is to be positive.
+
+    Of entries that tie to eight digits, the first counts. vectors: (entries, columns) -> ±1: (columns,)
+    """
+    size = np.abs(vectors)
+    leading = (size >= (1 - 1e-8) * size.max(axis=0)).argmax(axis=0)
+    return np.sign(vectors[leading, np.arange(vectors.shape[1])])
+
+
+def eigenpairs(matrix: Array) -> tuple[Array, Array]:
+    """Give λ₁ ≥ λ₂ ≥ … and their eigenvectors: liu2011, §2.3. Directions without variance are left out.
+
+    matrix: (variables, variables) -> (rank,), (variables, rank)
+    """
+    values, vectors = np.linalg.eigh(matrix)
+    kept = np.flatnonzero(values > 1e-12 * values[-1])[::-1]
+    vectors = vectors[:, kept]
+    return values[kept], vectors * signs(vectors)
+
+
+def components(z: Array, vectors: Array) -> Array:
+    """Project on the eigenvectors: liu2011, §2.3.
+
+        Fᵢ = eᵢᵀ z
+
+    z: (variables, n), vectors: (variables, rank) -> (rank, n)
+    """
+    return vectors.T @ z
+
+
+def contribution_rates(eigenvalues: Array) -> Array:
+    """Give each component's share of the variance: liu2011, §2.3.
+
+        λᵢ / Σⱼ λⱼ
+
+    eigenvalues: (rank,) -> (rank,)
+    """
+    return eigenvalues / eigenvalues.sum()
+
+
+def cumulative_rates(eigenvalues: Array) -> Array:
+    """Give the share of the first k components: liu2011, §2.3.
+
+        Σᵢ≤ₖ λᵢ / Σⱼ λⱼ
+
+    eigenvalues: (rank,) -> (rank,)
+    """
+    return np.cumsum(contribution_rates(eigenvalues))
+
+
+def components_needed(eigenvalues: Array, share: float = 0.85) -> int:
+    """Count the components it takes for the cumulative rate to exceed 85%: liu2011, §2.3.
+
+    eigenvalues: (rank,)
+    """
+    return 1 + int(np.count_nonzero(cumulative_rates(eigenvalues)[:-1] <= share))
+
+
+@dataclass(frozen=True)
+class Components:
+    """Fitted principal components, largest first, as many as the rank of X. Signs follow `signs`."""
+
+    mean: Array  # (variables, 1)
+    scale: Array  # (variables, 1)
+    eigenvalues: Array  # (rank,)
+    eigenvectors: Array  # (variables, rank)
+
+    @property
+    def contribution_rates(self) -> Array:
+        return contribution_rates(self.eigenvalues)
+
+    @property
+    def cumulative_rates(self) -> Array:
+        return cumulative_rates(self.eigenvalues)
+
+    @property
+    def needed(self) -> int:
+        """How many components the 85% rule keeps."""
+        return components_needed(self.eigenvalues)
+
+    def transform(self, X: ArrayLike) -> Array:
+        """X: (samples, variables) -> (samples, rank)"""
+        x = arrays.matrix("X", X, len(self.mean)).T
+        return components(standardise(x, self.mean, self.scale), self.eigenvectors).T
+
+
+def fit(X: ArrayLike) -> Components:
+    """Standardise the columns of X, and find their principal components."""
+    x = arrays.matrix("X", X).T
+    arrays.limit("the number of columns in X", len(x), MAX_COLUMNS, "samples go in rows; keep fewer columns")
+    arrays.limit("the number of values in X", x.size, MAX_ENTRIES, "fit on fewer rows")
+    mean, s = moments(x)
+    if np.isinf(s).all():
+        raise ValueError("every column of X is constant, so it has no components")
+    return Components(mean, s, *eigenpairs(covariance(standardise(x, mean, s))))

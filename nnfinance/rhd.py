@@ -1,0 +1,62 @@
+"""Finding the noise component by testing and acceptance (TnA): liu2011, §3.2.
+
+The formulas are restored from Lu, Lee and Chiu (2009). Time runs along the first axis, as in `ica.fit`.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nnfinance import arrays
+from nnfinance.arrays import Array
+from nnfinance.ica import mix
+
+
+def reconstruct(mixing: Array, sources: Array, without: Sequence[int]) -> Array:
+    """Rebuild the centred signals with some components left out: liu2011, §3.2.
+
+        X̂₍ₖ₎ = Σ_{i≠k} aᵢ yᵢ
+
+    mixing: (signals, sources), sources: (n, sources) -> (n, signals)
+    """
+    kept = [i for i in range(mixing.shape[1]) if i not in without]
+    return mix(mixing[:, kept], sources.T[kept]).T
+
+
+def rhd(original: ArrayLike, reconstructed: ArrayLike) -> float:
+    """Count disagreements on the direction of each move: the relative Hamming distance of liu2011, §3.2.
+
+        RHD = 1/(N − 1) Σₜ [sign(Tₜ₊₁ − Tₜ) − sign(Aₜ₊₁ − Aₜ)]²
+
+    Both (n,) or (n, signals), which are averaged. From 0, always alike, to 4, always opposite.
+    """
+    T, A = (
+        np.atleast_1d(arrays.finite(*given)) for given in [("original", original), ("reconstructed", reconstructed)]
+    )
+    T, A = T.reshape(len(T), -1), A.reshape(len(A), -1)
+    if T.shape != A.shape or len(T) < 2:
+        raise ValueError(f"original and reconstructed need one shape and two rows or more, not {T.shape} and {A.shape}")
+    return float(np.mean((np.sign(np.diff(T, axis=0)) - np.sign(np.diff(A, axis=0))) ** 2))
+
+
+def rhd_without_each(X: Array, mixing: Array, sources: Array, dropped: Sequence[int] = ()) -> Array:
+    """Test each component by leaving it out, along with those already `dropped`: liu2011, Table 3.
+
+    X: (n, signals), mixing: (signals, sources), sources: (n, sources) -> (sources,), infinite where dropped
+    """
+    ks = range(mixing.shape[1])
+    return np.array([np.inf if k in dropped else rhd(X, reconstruct(mixing, sources, [*dropped, k])) for k in ks])
+
+
+def noise_component(X: Array, mixing: Array, sources: Array, dropped: Sequence[int] = ()) -> int:
+    """Accept as noise the component whose omission gives the least RHD: liu2011, §3.2. Shapes as above."""
+    return int(rhd_without_each(X, mixing, sources, dropped).argmin())
+
+
+def tna_order(X: Array, mixing: Array, sources: Array) -> list[int]:
+    """Order all the components, noisiest first, by repeating the test on the rest. liu2011 stops after one."""
+    order: list[int] = []
+    for _ in range(mixing.shape[1]):
+        order.append(noise_component(X, mixing, sources, order))
+    return order

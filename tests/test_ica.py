@@ -1,0 +1,131 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import linalg, stats
+from sklearn.decomposition import FastICA
+
+from nnfinance import ica, pca
+from tests.strategies import mixture, rngs, seeds
+
+contrasts = st.sampled_from([ica.LogCosh(), ica.LogCosh(1.7), ica.Gauss()])
+schemes = st.sampled_from(["symmetric", "deflation"])
+GRID = np.linspace(-40, 40, 16_001)
+
+
+def white(rng):
+    X = mixture(rng)[2]
+    axes = pca.fit(X)
+    return (axes.transform(X) / np.sqrt(axes.eigenvalues)).T
+
+
+@given(rngs)
+def test_separating_undoes_mixing(rng):
+    A, s = rng.normal(size=(3, 3)), rng.normal(size=(3, 8))
+    assert_allclose(ica.mix(A, s), sum(np.outer(A[:, i], s[i]) for i in range(3)))
+    assert_allclose(ica.separate(np.linalg.inv(A), ica.mix(A, s)), s, atol=1e-8)
+
+
+@given(rngs)
+def test_whitening_leaves_the_identity_as_covariance(rng):
+    covariance = np.cov(mixture(rng, 50)[2].T)
+    V = ica.whitening_matrix(*pca.eigenpairs(covariance))
+    assert_allclose(V @ covariance @ V.T, np.eye(3), atol=1e-12)
+
+
+@given(st.floats(-3, 3), st.floats(0.5, 2))
+def test_entropy_and_negentropy_have_their_closed_forms(mean, scale):
+    gaussian, laplace = stats.norm(mean, scale), stats.laplace(mean, scale)
+    assert ica.entropy(gaussian.pdf(GRID), GRID) == pytest.approx(gaussian.entropy())
+    assert ica.negentropy(gaussian.pdf(GRID), GRID) == pytest.approx(0, abs=1e-9)
+    assert ica.negentropy(laplace.pdf(GRID), GRID) == pytest.approx(np.log(np.pi / np.e) / 2, abs=1e-4)
+
+
+@given(st.floats(-20, 20), st.floats(1, 2))
+def test_the_contrasts_have_their_closed_forms(u, a):
+    assert ica.LogCosh(a)(u) == pytest.approx(np.log(np.cosh(a * u)) / a)
+    assert ica.Gauss()(u) == pytest.approx(-np.sqrt(2 * np.pi) * stats.norm.pdf(u))
+    assert ica.LogCosh(a)(1e6) == pytest.approx(1e6 - np.log(2) / a, abs=1e-6)
+
+
+@given(contrasts)
+def test_gaussian_mean_is_the_integral(G):
+    assert ica.gaussian_mean(G) == pytest.approx(np.trapezoid(G(GRID) * stats.norm.pdf(GRID), GRID), abs=1e-8)
+
+
+@given(rngs, st.floats(0.1, 5))
+def test_approximate_negentropy_singles_out_the_gaussian(rng, k):
+    quantiles = (np.arange(2000) + 0.5) / 2000
+    y = stats.zscore([stats.norm.ppf(quantiles), quantiles, rng.laplace(size=2000)], axis=1)
+    first, second = ica.contrast_negentropy(y, ica.LogCosh()), ica.contrast_negentropy(y, ica.Gauss())
+    assert first[0] < 1e-3 * first[1:].min()
+    assert_allclose(second, (np.exp(-(y**2) / 2).mean(axis=1) - 0.5**0.5) ** 2, atol=1e-12)
+    assert_allclose(ica.approximate_negentropy(y, {ica.LogCosh(): k, ica.Gauss(): 2.0}), k * first + 2 * second)
+
+
+@given(rngs, contrasts)
+def test_a_true_source_is_a_fixed_point(rng, G):
+    # Every combination of values occurs once, so the sample is exactly independent.
+    values = stats.zscore(rng.exponential(size=(2, 30)), axis=1)
+    z = np.array(np.meshgrid(*values)).reshape(2, -1)
+    g, g_prime = G.derivatives(z)
+    assert_allclose(ica.fixed_point_step(np.eye(2), z, G), np.diag((z * g - g_prime).mean(axis=1)), atol=1e-12)
+
+
+@given(rngs, st.integers(0, 3))
+def test_deflate_is_a_gram_schmidt_step(rng, k):
+    rows = rng.normal(size=(4, 4))
+    Q, R = np.linalg.qr(rows.T)
+    assert_allclose(ica.deflate(rows[k : k + 1], Q.T[:k])[0], Q.T[k] * np.sign(R[k, k]), atol=1e-10)
+
+
+@given(rngs)
+def test_decorrelate_is_the_inverse_square_root_formula(rng):
+    W = rng.normal(size=(3, 3))
+    assert_allclose(linalg.sqrtm(W @ W.T) @ ica.decorrelate(W), W, atol=1e-9)
+
+
+@given(st.floats(0, 1.5))
+def test_turn_sees_the_largest_angle_but_no_flip(angle):
+    W = np.array([[np.cos(angle), np.sin(angle)], [0, -1]])
+    assert ica.turn(W, np.eye(2)) == pytest.approx(1 - np.cos(angle))
+
+
+@given(rngs, st.sampled_from([(ica.LogCosh(), "logcosh"), (ica.Gauss(), "exp")]))
+def test_both_schemes_match_scikit_learn_from_the_same_start(rng, contrast):
+    z, start = white(rng), rng.normal(size=(3, 3))
+    for scheme, algorithm in [(ica.symmetric, "parallel"), (ica.deflation, "deflation")]:
+        W, converged = scheme(start, z, contrast[0], 1e-12, 200)
+        peer = FastICA(algorithm=algorithm, whiten=False, fun=contrast[1], tol=1e-12, w_init=start).fit(z.T)
+        assert converged
+        assert_allclose(W @ W.T, np.eye(3), atol=1e-12)
+        assert_allclose(np.abs(W @ peer.components_.T).max(axis=1), 1, atol=1e-3)
+
+
+@given(seeds, schemes, contrasts)
+def test_fit_recovers_known_sources(seed, scheme, G):
+    sources, _, X = mixture(np.random.default_rng(seed))
+    model = ica.fit(X, seed, scheme=scheme, contrast=G, tol=1e-9)
+    found = model.transform(X)
+    assert model.converged
+    assert np.abs(np.corrcoef(found.T, sources.T)[:3, 3:]).max(axis=0).min() > 0.99
+    assert_allclose(found.T @ found / len(X), np.eye(3), atol=1e-9)
+    assert_allclose(found @ model.mixing.T + X.mean(axis=0), X)
+
+
+def test_order_and_sign_follow_the_convention_from_any_start():
+    X = mixture(np.random.default_rng(0))[2]
+    models = [ica.fit(X, seed, tol=1e-12) for seed in range(5)]
+    loadings = models[0].mixing / X.std(axis=0)[:, None]
+    assert (np.diff((loadings**2).sum(axis=0)) < 0).all()
+    assert_array_equal(loadings.max(axis=0), np.abs(loadings).max(axis=0))
+    for model in models:
+        assert_allclose(model.mixing, models[0].mixing, atol=1e-4)
+
+
+@pytest.mark.parametrize("scheme", ["symmetric", "deflation"])
+def test_stopping_at_the_cap_is_reported(scheme):
+    noise = np.random.default_rng(0).normal(size=(300, 6))
+    assert ica.fit(noise, scheme=scheme, max_iter=3).converged is False
+    assert not all(ica.fit(noise, seed, scheme=scheme).converged for seed in range(5))

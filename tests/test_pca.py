@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import scale
+
+from nnfinance import ica, pca
+from tests.strategies import mixture, rngs, sizes
+
+both = pytest.mark.parametrize("method", [pca, ica])
+
+
+def correlated(rng, columns=4):
+    return rng.normal(size=(50, columns)) @ rng.normal(size=(columns, columns)) + rng.normal(size=columns)
+
+
+@given(rngs, sizes)
+def test_standardised_covariance_is_the_correlation_matrix(rng, columns):
+    x = correlated(rng, columns).T
+    mean, s = pca.moments(x)
+    assert_allclose(pca.covariance(pca.centre(x, mean)), np.atleast_2d(np.cov(x, ddof=0)))
+    assert_allclose(pca.standardise(x, mean, s), scale(x, axis=1), atol=1e-12)
+    assert_allclose(pca.covariance(pca.standardise(x, mean, s)), np.atleast_2d(np.corrcoef(x)))
+
+
+@given(rngs, sizes)
+def test_components_are_uncorrelated_with_the_eigenvalues_as_variances(rng, columns):
+    z = scale(correlated(rng, columns)).T
+    values, vectors = pca.eigenpairs(pca.covariance(z))
+    assert (np.diff(values) < 0).all()
+    assert_allclose(pca.covariance(pca.components(z, vectors)), np.diag(values), atol=1e-12)
+
+
+@given(rngs, sizes)
+def test_signs_undo_any_flip(rng, columns):
+    vectors, flips = rng.normal(size=(4, columns)), rng.choice([-1, 1], size=columns)
+    settled = vectors * flips * pca.signs(vectors * flips)
+    assert_allclose(settled, vectors * pca.signs(vectors))
+    assert_allclose(settled.max(axis=0), np.abs(vectors).max(axis=0))
+
+
+def test_rounding_does_not_decide_a_sign():
+    assert pca.signs(np.array([[1.0, 1.0], [-1 - 1e-15, -1 + 1e-15]])).tolist() == [1, 1]
+
+
+@given(rngs, sizes, st.floats(0.3, 0.99))
+def test_the_rule_keeps_the_fewest_components_that_pass_the_share(rng, rank, share):
+    values = np.sort(rng.exponential(size=rank))[::-1]
+    assert_allclose(pca.contribution_rates(values) * values.sum(), values)
+    assert_allclose(pca.cumulative_rates(values), [values[: k + 1].sum() / values.sum() for k in range(rank)])
+    k = pca.components_needed(values, share)
+    assert values[: k - 1].sum() <= share * values.sum() < values[:k].sum()
+
+
+def test_exactly_85_percent_is_not_enough():
+    assert [pca.components_needed(np.array(values)) for values in ([85.0, 15.0], [85.1, 14.9])] == [2, 1]
+
+
+@given(rngs)
+def test_fit_matches_scikit_learn(rng):
+    X = correlated(rng)
+    ours, peer = pca.fit(X), PCA().fit(scale(X))
+    assert_allclose(ours.contribution_rates, peer.explained_variance_ratio_, atol=1e-12)
+    assert_allclose(ours.cumulative_rates, peer.explained_variance_ratio_.cumsum())
+    assert_allclose(ours.transform(X), peer.transform(scale(X)), atol=1e-8)
+    assert ours.needed == PCA(0.85).fit(scale(X)).n_components_
+
+
+def test_constant_means_constant_up_to_rounding():
+    noise = np.random.default_rng(0).normal(size=1000)
+    x = np.stack([np.full(1000, 14.62), np.where(noise > 0, 0.1 + 0.2, 0.3), 0 * noise, 1e-12 * (1 + 0.1 * noise)])
+    assert_allclose(pca.standardise(x, *pca.moments(x)).std(axis=1), [0, 0, 0, 1])
+
+
+@both
+def test_unlike_scales_change_nothing(method):
+    X = mixture(np.random.default_rng(0))[2]
+    rescaled = X * [1e3, 1e11, 1e-12] + [1e3, 1e11, 0]
+    assert_allclose(method.fit(rescaled).transform(rescaled), method.fit(X).transform(X), atol=1e-7)
+
+
+@both
+def test_deficient_rank_gives_the_components_that_exist(method):
+    X = mixture(np.random.default_rng(0))[2]
+    constant, total = np.column_stack([X, np.full(len(X), 14.62)]), np.column_stack([X, X[:, 0] + X[:, 1]])
+    for data, rank in [(constant, 3), (total, 3), (total[:3], 2)]:
+        result = method.fit(data).transform(data)
+        assert result.shape == (len(data), rank)
+        assert np.linalg.matrix_rank(result) == rank
+    with pytest.raises(ValueError, match="constant"):
+        method.fit(np.ones((5, 2)))
