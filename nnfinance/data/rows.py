@@ -70,7 +70,7 @@ def sheets(data: bytes) -> dict[str, list[list[str]]]:
     try:
         import openpyxl  # type: ignore[import-untyped]
     except ImportError:
-        raise ValueError("workbooks need the excel extra: pip install 'nnfinance[excel]', or save as CSV") from None
+        raise ValueError("workbooks need the excel extra (pip install openpyxl); or save it as CSV") from None
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             unpacked = sum(member.file_size for member in archive.infolist())
