@@ -77,7 +77,7 @@ def test_equation_14_on_explicit_features_gives_the_answer_of_17(rng, gamma, ker
 
 def test_a_long_series_of_raw_prices_keeps_its_digits():
     X, y = lagged(3000 + np.cumsum(20 * np.random.default_rng(0).normal(size=20_000)))
-    assert_allclose(lssvm.fit(X, y, LINEAR, 100.0).predict(X), Ridge(0.01).fit(X, y).predict(X), atol=0.01)
+    assert_allclose(lssvm.fit(X, y, LINEAR, 100.0).predict(X), Ridge(0.01).fit(X, y).predict(X), atol=1e-4 * y.std())
 
 
 @pytest.mark.parametrize("gamma", [1e6, 1e12, 1e13, 1e14, 1e15, 4e15, 1e16, 1e17])

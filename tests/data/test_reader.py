@@ -247,7 +247,7 @@ def test_workbooks(tmp_path):
 
 def test_workbooks_name_the_extra_they_need(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "openpyxl", None)
-    with pytest.raises(ValueError, match=r"nnfinance\[excel\]"):
+    with pytest.raises(ValueError, match="excel extra"):
         read(b"PK\x03\x04")
 
 
