@@ -49,14 +49,19 @@ def rhd_without_each(X: Array, mixing: Array, sources: Array, dropped: Sequence[
     return np.array([np.inf if k in dropped else rhd(X, reconstruct(mixing, sources, [*dropped, k])) for k in ks])
 
 
-def noise_component(X: Array, mixing: Array, sources: Array, dropped: Sequence[int] = ()) -> int:
-    """Accept as noise the component whose omission gives the least RHD: liu2011, §3.2. Shapes as above."""
-    return int(rhd_without_each(X, mixing, sources, dropped).argmin())
+def noise_component(errors: Array) -> int:
+    """Accept as noise the component whose omission gives the least RHD: liu2011, §3.2.
+
+        k* = argminₖ RHD(X, X̂₍ₖ₎)
+
+    errors: (sources,), from `rhd_without_each`
+    """
+    return int(errors.argmin())
 
 
 def tna_order(X: Array, mixing: Array, sources: Array) -> list[int]:
     """Order all the components, noisiest first, by repeating the test on the rest. liu2011 stops after one."""
     order: list[int] = []
     for _ in range(mixing.shape[1]):
-        order.append(noise_component(X, mixing, sources, order))
+        order.append(noise_component(rhd_without_each(X, mixing, sources, order)))
     return order

@@ -33,7 +33,7 @@ def test_the_faintest_component_is_the_noise(rng):
     X, mixing, sources = graded(rng)
     expected = [rhd.rhd(X, X - np.outer(sources[:, k], mixing[:, k])) for k in range(3)]
     assert_allclose(rhd.rhd_without_each(X, mixing, sources), expected)
-    assert rhd.noise_component(X, mixing, sources) == 1
+    assert rhd.noise_component(np.array(expected)) == 1
 
 
 @given(rngs)

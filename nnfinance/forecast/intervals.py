@@ -1,0 +1,38 @@
+"""An interval for the next price, from a model's own out-of-sample errors."""
+
+import math
+from itertools import accumulate
+
+import numpy as np
+
+from nnfinance import metrics
+from nnfinance.arrays import Array
+from nnfinance.forecast.backtest import Forecast
+from nnfinance.forecast.scores import log_errors
+
+COVERAGE = 0.9
+MEMORY = 0.94  # the weight that recent volatility keeps from one period to the next
+
+
+def recent_volatility(close: Array, test: int) -> Array:
+    """Give the volatility known before each test period and before the next one. -> (test + 1,)
+
+    A tenth of the training variance is mixed in, so that a quiet spell cannot bring it to zero.
+    """
+    squares = metrics.log_return(close) ** 2
+    usual = squares[:-test].mean()
+    recent = list(accumulate(squares.tolist(), lambda v, s: MEMORY * v + (1 - MEMORY) * s, initial=usual))
+    return np.sqrt(0.9 * np.array(recent[-test - 1 :]) + 0.1 * usual + 1e-12)
+
+
+def conformal_quantile(values: Array, coverage: float) -> float:
+    """Give the ⌈(n + 1) × coverage⌉-th smallest value. One more like them is at most that with that chance."""
+    rank = math.ceil(round((len(values) + 1) * coverage, 9))
+    return float(np.sort(values)[rank - 1]) if rank <= len(values) else math.inf
+
+
+def interval(forecast: Forecast, volatility: Array) -> tuple[float, float]:
+    """Bracket the next price: past log errors, in units of the volatility of their day, at today's volatility."""
+    width = conformal_quantile(np.abs(log_errors(forecast)) / volatility[:-1], COVERAGE) * volatility[-1]
+    factor = math.exp(min(width, 50.0))
+    return forecast.upcoming / factor, forecast.upcoming * factor

@@ -1,0 +1,93 @@
+"""Score forecasts of one series side by side, against the two last-price forecasts."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnfinance import metrics
+from nnfinance.arrays import Array
+from nnfinance.forecast.backtest import Forecast
+from nnfinance.forecast.models import BASELINES, Setting
+from nnfinance.forecast.significance import LEVEL, diebold_mariano, holm
+
+CRITERIA = {
+    "mae": metrics.mae,
+    "rmse": metrics.rmse,
+    "mse": metrics.mse,
+    "mape": metrics.mape,
+    "r": metrics.correlation,
+}
+
+
+@dataclass(frozen=True)
+class Score:
+    """How one model did. None stands for what is undefined."""
+
+    model: str
+    mae: float
+    rmse: float
+    mse: float
+    mape: float
+    r: float | None
+    ratio: float | None  # its RMSE over the last-price forecast's
+    hit_rate: float | None  # the share of moves whose direction it called
+    p_value: float | None  # adjusted, against the harder of the two last-price forecasts
+    beats_naive: bool
+    runs: int
+    spread: dict[str, float]  # the standard deviation of the single runs' scores
+    setting: Setting
+    converged: bool
+
+
+def log_errors(forecast: Forecast) -> Array:
+    """Give ln(actual/forecast), rounding aside. A forecast at or below zero counts as a miss by a factor of 1000."""
+    return np.log(forecast.actual / np.where(forecast.mean > 0, forecast.mean, forecast.actual / 1000)).round(12)
+
+
+def hit_rate(forecast: Forecast) -> float | None:
+    """Of the periods in which the price moved, give the share whose direction was called."""
+    called, move = np.sign(forecast.mean - forecast.last), np.sign(forecast.actual - forecast.last)
+    return float((called == move)[move != 0].mean()) if called.any() and move.any() else None
+
+
+def criteria(actual: Array, predicted: Array) -> dict[str, float]:
+    """Give those of the papers' criteria that are defined."""
+    values = {}
+    for name, criterion in CRITERIA.items():
+        with suppress(ValueError):
+            values[name] = criterion(actual, predicted)
+    return values
+
+
+def score(forecasts: Mapping[str, Forecast]) -> dict[str, Score]:
+    """Score each forecast. They must include the two baselines, and a winner must beat both."""
+    errors = {name: log_errors(forecast) for name, forecast in forecasts.items()}
+    rivals = [name for name in forecasts if name not in BASELINES]
+    p = [max(diebold_mariano(errors[name], errors[baseline])[1] for baseline in BASELINES) for name in rivals]
+    adjusted = dict(zip(rivals, holm(np.array(p)).tolist()))
+    naive, drift = (metrics.rmse(forecasts[name].actual, forecasts[name].mean) for name in BASELINES)
+
+    scores = {}
+    for name, forecast in forecasts.items():
+        whole = criteria(forecast.actual, forecast.mean)
+        single = [criteria(forecast.actual, run) for run in forecast.runs] if len(forecast.runs) > 1 else []
+        defined = [key for key in CRITERIA if single and all(key in run for run in single)]
+        scores[name] = Score(
+            name,
+            mae=whole["mae"],
+            rmse=whole["rmse"],
+            mse=whole["mse"],
+            mape=whole["mape"],
+            r=whole.get("r"),
+            ratio=whole["rmse"] / naive if naive else None,
+            hit_rate=hit_rate(forecast),
+            p_value=adjusted.get(name),
+            beats_naive=adjusted.get(name, 1.0) < LEVEL and whole["rmse"] < min(naive, drift),
+            runs=len(forecast.runs),
+            spread={key: float(np.std([run[key] for run in single], ddof=1)) for key in defined},
+            setting={key: v for key, v in forecast.setting.items() if isinstance(v, int | float | str)},
+            converged=forecast.converged,
+        )
+    return scores
