@@ -5,10 +5,10 @@ As on the page, samples are columns: aˡ is (units, samples), wˡ is (units, uni
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise, repeat
 from typing import Literal
 
 import numpy as np
@@ -216,53 +216,58 @@ def fit(
 ) -> Network:
     """Train `runs` networks by mini-batch descent, each from its own weights and on its own shuffles.
 
-    X is (samples, inputs), or (runs, samples, inputs) to give each run its own inputs. A run whose cost
-    falls under `threshold` stops changing. Raises ValueError if a run diverges or saturates.
+    X is (samples, inputs) and y is (samples,). To give each run its own data, put an axis of runs before X,
+    or before both. A run whose cost falls under `threshold` stops changing. Raises ValueError if a run
+    diverges or saturates.
     """
-    X = arrays.matrix("X", X, stacked=True)
-    y = arrays.vector("y", y, X.shape[-2])
+    X, y = arrays.matrix("X", X, stacked=True), arrays.finite("y", y)
+    n = X.shape[-2]
+    y = (y if X.ndim == 3 and y.shape == X.shape[:2] else arrays.vector("y", y, n))[..., None, :]
     _check_settings(X, hidden, eta, batch_size, epochs, runs, slope, output, threshold)
-    rng, n = arrays.generator(seed), len(y)
+    rng = arrays.generator(seed)
     w, b = _initial([X.shape[-1], *hidden, 1], runs, rng)
-    first_cost = quadratic_cost(_outputs(w, b, X.mT, slope, output), y[None])
+    first_cost = quadratic_cost(_outputs(w, b, X.mT, slope, output), y)
     live, trained = np.ones(runs, dtype=bool), np.zeros(runs, dtype=np.intp)
-    order, offset = np.tile(np.arange(n), (runs, 1)), n * np.arange(runs)[:, None] * (X.ndim - 2)
-    rows = np.ascontiguousarray(X).reshape(-1, X.shape[-1])
 
     with np.errstate(over="ignore", invalid="ignore"):  # a run that diverges is reported below
-        for _ in range(epochs):
-            rng.permuted(order, axis=1, out=order)
-            inputs, targets = rows.take(order + offset, axis=0).mT, y[order][:, None]
+        for batches in islice(_epochs(X, y, batch_size, runs, rng), epochs):
             step = eta if live.all() else eta * live[:, None, None]
-            full = np.asarray(step / batch_size)
-            for start in range(0, n, batch_size):
-                batch = slice(start, start + batch_size)
-                a = forward(w, b, inputs[..., batch], slope, output)
-                dw, db = backpropagate(w, a, targets[..., batch], slope, output)
-                rate = full if start + batch_size <= n else step / (n - start)
-                for layer in range(len(w)):
-                    w[layer] = sgd_update(w[layer], dw[layer], rate)
-                    b[layer] = sgd_update(b[layer], db[layer], rate)
+            rate = {m: np.asarray(step / m) for m in (batch_size, n % batch_size) if m}
+            for x_batch, y_batch in batches:
+                dw, db = backpropagate(w, forward(w, b, x_batch, slope, output), y_batch, slope, output)
+                rates = repeat(rate[y_batch.shape[-1]])
+                w, b = list(map(sgd_update, w, dw, rates)), list(map(sgd_update, b, db, rates))
             trained += live
             if threshold:
-                live &= still_training(quadratic_cost(_outputs(w, b, X.mT, slope, output), y[None]), threshold)
+                live &= still_training(quadratic_cost(_outputs(w, b, X.mT, slope, output), y), threshold)
                 if not live.any():
                     break
         a = forward(w, b, X.mT, slope, output)
-        cost = quadratic_cost(a[-1], y[None])
+        cost = quadratic_cost(a[-1], y)
     _check_learning(a, y, cost, first_cost, output)
     return Network(tuple(w), tuple(b), slope, output, cost, trained)
-
-
-@lru_cache(maxsize=4)
-def _ones(n: int) -> Array:
-    return np.ones((n, 1))
 
 
 def _initial(sizes: Sequence[int], runs: int, rng: np.random.Generator) -> tuple[list[Array], list[Array]]:
     """Draw weights of variance 1/inputs, which leaves a unit on standardised data unsaturated. Biases are 0."""
     w: list[Array] = [rng.normal(scale=below**-0.5, size=(runs, units, below)) for below, units in pairwise(sizes)]
     return w, [np.zeros((runs, units, 1)) for units in sizes[1:]]
+
+
+def _epochs(X: Array, y: Array, size: int, runs: int, rng: np.random.Generator) -> Iterator[list[tuple[Array, Array]]]:
+    """Shuffle the samples anew for each run and epoch, and cut them into mini-batches of columns."""
+    n, rows = X.shape[-2], np.ascontiguousarray(X).reshape(-1, X.shape[-1])
+    order, own = np.tile(np.arange(n), (runs, 1)), n * np.arange(runs)[:, None]
+    while True:
+        rng.permuted(order, axis=1, out=order)
+        x = rows.take(order + own if X.ndim == 3 else order, axis=0).mT
+        target = y.take(order + own if y.ndim == 3 else order)[:, None]
+        yield [(x[..., i : i + size], target[..., i : i + size]) for i in range(0, n, size)]
+
+
+@lru_cache(maxsize=4)
+def _ones(n: int) -> Array:
+    return np.ones((n, 1))
 
 
 def _outputs(w: Sequence[Array], b: Sequence[Array], x: Array, slope: float, output: Output) -> Array:
@@ -310,7 +315,7 @@ def _check_learning(a: Sequence[Array], y: Array, cost: Array, first_cost: Array
     remedy = "scale X and y to a standard deviation near 1 (y into 0–1 for a sigmoid output), or lower eta"
     if not (cost <= 100 * (first_cost + y.var())).all():
         raise ValueError(f"the BP network diverged; {remedy}")
-    flat = a[-1].std(axis=(-2, -1)) < 0.01 * (y - y[0]).std()
+    flat = a[-1].std(axis=(-2, -1)) < 0.01 * (y - y[..., :1]).std(axis=(-2, -1))
     for layer in a[1:] if output == "sigmoid" else a[1:-1]:
         if (sigmoid_derivative(layer[flat]).mean(axis=(-2, -1)) < 0.01).any():
             raise ValueError(f"the BP network saturated and predicts a constant; {remedy}")

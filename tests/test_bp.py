@@ -167,12 +167,14 @@ def test_a_run_stops_changing_at_the_threshold():
     assert bp.fit(X, y, epochs=model.epochs[run] - 1, **settings).cost[run] >= 0.04
 
 
-def test_each_run_can_have_its_own_inputs():
+@pytest.mark.parametrize("own_targets", [False, True])
+def test_each_run_can_have_its_own_data(own_targets):
     X, y = regression(np.random.default_rng(0))
     stack = np.stack([X, X[:, ::-1] / 2])
-    together = bp.fit(stack, y, epochs=5, runs=2).predict_runs(stack)
+    targets = np.stack([y, -y if own_targets else y])
+    together = bp.fit(stack, targets if own_targets else y, epochs=5, runs=2).predict_runs(stack)
     for run, inputs in enumerate(stack):
-        assert_allclose(together[run], bp.fit(inputs, y, epochs=5, runs=2).predict_runs(inputs)[run])
+        assert_allclose(together[run], bp.fit(inputs, targets[run], epochs=5, runs=2).predict_runs(inputs)[run])
 
 
 @pytest.mark.parametrize("settings", [{"eta": 0.1}, {"eta": 0.01}, {"eta": 5.0}, {"output": "sigmoid"}])

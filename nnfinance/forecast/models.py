@@ -19,6 +19,24 @@ Predictor = Callable[[Array, Array], Array]
 
 RUNS = 10
 BASELINES = ("naive", "drift")
+HEADLINE = {
+    "naive": "Last price",
+    "linear": "Linear regression",
+    "bp": "BP",
+    "rbf": "RBF",
+    "grnn": "GRNN",
+    "svr": "SVR",
+    "lssvm": "LS-SVM",
+    "pca-bp": "PCA-BP",
+    "ica-bp": "ICA-BP",
+}
+LABELS = HEADLINE | {
+    "drift": "Last price with drift",
+    "grnn-static": "static GRNN",
+    "ica-bp-plain": "plain ICA-BP",
+    **{f"svr-{kernel}": f"{kernel} SVR" for kernel in ("linear", "polynomial", "sigmoid")},
+    **{f"{name}-sigmoid": f"sigmoid-output {HEADLINE[name]}" for name in ("bp", "pca-bp", "ica-bp")},
+}
 
 # What each model chooses from, most regularised first.
 GRIDS: dict[Protocol, dict[str, Sequence[float]]] = {

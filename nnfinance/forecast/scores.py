@@ -36,7 +36,8 @@ class Score:
     p_value: float | None  # adjusted, against the harder of the two last-price forecasts
     beats_naive: bool
     runs: int
-    spread: dict[str, float]  # the standard deviation of the single runs' scores
+    run_mean: dict[str, float]  # the mean of the single runs' scores
+    spread: dict[str, float]  # and their standard deviation
     setting: Setting
     converged: bool
 
@@ -86,6 +87,7 @@ def score(forecasts: Mapping[str, Forecast]) -> dict[str, Score]:
             p_value=adjusted.get(name),
             beats_naive=adjusted.get(name, 1.0) < LEVEL and whole["rmse"] < min(naive, drift),
             runs=len(forecast.runs),
+            run_mean={key: float(np.mean([run[key] for run in single])) for key in defined},
             spread={key: float(np.std([run[key] for run in single], ddof=1)) for key in defined},
             setting={key: v for key, v in forecast.setting.items() if isinstance(v, int | float | str)},
             converged=forecast.converged,
