@@ -1,1 +1,38 @@
-"""Two stock-forecasting papers in plain NumPy."""
+"""Two stock-forecasting papers in plain NumPy.
+
+The equations are in `bp`, `rbf`, `grnn`, `kernels`, `svr`, `lssvm`, `ica`, `rhd`, `pca` and `metrics`.
+`compare` runs every model on your own prices.
+"""
+
+from dataclasses import fields
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nnfinance.report.comparison import Report
+
+__all__ = ["compare"]
+
+
+def compare(data: Any, **options: Any) -> "Report":
+    """Backtest every model on a file's path, an array of closes (oldest first), or a pandas Series or DataFrame.
+
+    The options are those of `nnfinance compare`, with underscores: protocol, weekly, start, end, lags,
+    test_share, models, refit and seed; and for reading, ticker, column, date_column, columns, date_order,
+    decimal, encoding and sheet. Raises ValueError, naming the cause, for prices that cannot be compared.
+    """
+    # Imported here, so that the equations and `--help` load nothing that they do not need.
+    from nnfinance.data import reader
+    from nnfinance.report.comparison import Report
+    from nnfinance.studies import comparison
+
+    reading = reader.ReadOptions(
+        **{f.name: options.pop(f.name) for f in fields(reader.ReadOptions) if f.name in options}
+    )
+    settings = comparison.Options(**options)
+    prices = (
+        reader.read_prices(data, reading) if isinstance(data, str | PathLike) else reader.from_object(data, reading)
+    )
+    if reading.column:  # the column asked for wins over an adjusted close beside it
+        prices.series.pop("adj_close", None)
+    return Report(**vars(comparison.run(prices, settings)))

@@ -1,0 +1,1 @@
+"""Figures, Markdown and JSON. These draw what `studies` computed."""
