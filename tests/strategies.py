@@ -1,7 +1,11 @@
 """Hypothesis draws seeds and sizes; NumPy turns them into well-scaled arrays."""
 
+from itertools import accumulate
+
 import numpy as np
 from hypothesis import strategies as st
+
+from nnfinance.data.prices import Prices
 
 seeds = st.integers(0, 2**32 - 1)
 rngs = seeds.map(np.random.default_rng)
@@ -23,3 +27,15 @@ def mixture(rng, n=3000):
     sources = np.column_stack([rng.uniform(-1, 1, n), rng.laplace(size=n), np.sign(rng.normal(size=n))])
     mixing = np.linalg.qr(rng.normal(size=(3, 3)))[0] @ np.diag([1.0, 2.0, 3.0])
     return sources, mixing, sources @ mixing.T + [5.0, -20.0, 100.0]
+
+
+def market(rng, n=120, drift=0.0, ar=0.0):
+    """Made-up daily prices with all six series."""
+    returns = np.array(list(accumulate(0.02 * rng.normal(size=n), lambda before, new: ar * before + new)))
+    close = 50 * np.exp(np.cumsum(returns + drift))
+    opening, volume = close * np.exp(0.01 * rng.normal(size=n)), rng.lognormal(12, 0.4, n)
+    high = np.maximum(opening, close) * (1 + 0.01 * rng.exponential(size=n))
+    low = np.minimum(opening, close) / (1 + 0.01 * rng.exponential(size=n))
+    series = {"open": opening, "high": high, "low": low, "close": close, "volume": volume}
+    series["turnover"] = volume * rng.uniform(low, high)
+    return Prices("made-up", np.busday_offset("2020-01-06", np.arange(n)), series)

@@ -97,10 +97,12 @@ def test_both_schemes_match_scikit_learn_from_the_same_start(rng, contrast):
     z, start = white(rng), rng.normal(size=(3, 3))
     for scheme, algorithm in [(ica.symmetric, "parallel"), (ica.deflation, "deflation")]:
         W, converged = scheme(start, z, contrast[0], 1e-12, 200)
-        peer = FastICA(algorithm=algorithm, whiten=False, fun=contrast[1], tol=1e-12, w_init=start).fit(z.T)
+        # We deflate each start before the first step, and scikit-learn only after it.
+        same = np.vstack([ica.deflate(start[k : k + 1], W[:k]) for k in range(3)]) if scheme is ica.deflation else start
+        peer = FastICA(algorithm=algorithm, whiten=False, fun=contrast[1], tol=1e-12, w_init=same).fit(z.T)
         assert converged
         assert_allclose(W @ W.T, np.eye(3), atol=1e-12)
-        assert_allclose(np.abs(W @ peer.components_.T).max(axis=1), 1, atol=1e-3)
+        assert_allclose(np.abs(W @ peer.components_.T), np.eye(3), atol=1e-5)
 
 
 @given(seeds, schemes, contrasts)

@@ -12,6 +12,7 @@ from nnfinance.forecast.backtest import Forecast
 from nnfinance.forecast.models import BASELINES, Setting
 from nnfinance.forecast.significance import LEVEL, diebold_mariano, holm
 
+SAME = 0.01  # forecasts that differ by less than this share of their error count as one
 CRITERIA = {
     "mae": metrics.mae,
     "rmse": metrics.rmse,
@@ -53,6 +54,12 @@ def hit_rate(forecast: Forecast) -> float | None:
     return float((called == move)[move != 0].mean()) if called.any() and move.any() else None
 
 
+def p_against(errors: Array, baseline: Array) -> float:
+    """Test a model's log errors against a baseline's. A model that has shrunk to the baseline cannot beat it."""
+    same = np.linalg.norm(errors - baseline) < SAME * np.linalg.norm(baseline)
+    return 1.0 if same else diebold_mariano(errors, baseline)[1]
+
+
 def criteria(actual: Array, predicted: Array) -> dict[str, float]:
     """Give those of the papers' criteria that are defined."""
     values = {}
@@ -66,7 +73,7 @@ def score(forecasts: Mapping[str, Forecast]) -> dict[str, Score]:
     """Score each forecast. They must include the two baselines, and a winner must beat both."""
     errors = {name: log_errors(forecast) for name, forecast in forecasts.items()}
     rivals = [name for name in forecasts if name not in BASELINES]
-    p = [max(diebold_mariano(errors[name], errors[baseline])[1] for baseline in BASELINES) for name in rivals]
+    p = [max(p_against(errors[name], errors[baseline]) for baseline in BASELINES) for name in rivals]
     adjusted = dict(zip(rivals, holm(np.array(p)).tolist()))
     naive, drift = (metrics.rmse(forecasts[name].actual, forecasts[name].mean) for name in BASELINES)
 

@@ -83,7 +83,12 @@ def why_split(result: Reproduction) -> Figure:
                 [trial.scores[model].mape for trial in trials], np.arange(3) + offset, ls="", ms=5, **style.look(model)
             )
         ax.axvline(5, color=style.INK, ls="--", lw=1, label="MAPE of 5%")
-        ax.set(title=stock.dataset.title, xlabel="Test MAPE (%)", xlim=(1, max(60, ax.get_xlim()[1])), ylim=(2.5, -0.5))
+        ax.set(
+            title=stock.dataset.title,
+            xlabel="Test MAPE (%)",
+            xlim=(1, max(60, 1.4 * ax.get_xlim()[1])),
+            ylim=(2.5, -0.5),
+        )
         refitted = f"Refitted\n(networks every\n{NETWORK_REFIT} {data.period}s)"
         ax.set_yticks(
             range(3), ["Fitted once", refitted, "Shuffled split\n(looks ahead)"] if ax is grid[1, 0] else [""] * 3

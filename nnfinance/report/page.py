@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from nnfinance.forecast import scaling
 from nnfinance.forecast.models import RUNS
+from nnfinance.forecast.scores import SAME
 from nnfinance.report import study_tables as tables
 from nnfinance.studies import liu2011, ma2021
 from nnfinance.studies.reproduction import Reproduction
@@ -73,6 +74,7 @@ def _finding(result: Reproduction) -> Iterator[str]:
         "means no evidence, and not proof of none. Drift is the mean training return; the linear regression has the "
         "models' own inputs."
     )
+    yield (f"A forecast that differs from a last-price one by under {SAME:.0%} of its error has p = 1.")
     yield (
         "We have the papers' prose but not their tables or images. The figures follow the prose's descriptions, and "
         "the only published values are those that the prose gives. The headline networks have a linear output unit, "
@@ -95,10 +97,12 @@ def _ma2021(result: Reproduction) -> Iterator[str]:
     yield tables.price_ranges(result)
     yield "### Table 2. The five models, and two variants"
     yield tables.stock_scores(stocks, (*ma2021.FIVE, "bp-sigmoid", "grnn-static"))
+    if result.data.papers:
+        yield "The paper's prose gives no value from this table, only that every MAPE is under 5%."
     yield "### Table 3. SVR's four kernels"
     yield tables.stock_scores(stocks, ma2021.KERNELS)
     yield (
-        "Plain SVR is the Gaussian kernel. The sigmoid kernel is not positive definite, so we drop the negative "
+        "SVR alone means the Gaussian kernel. The sigmoid kernel is not positive definite, so we drop the negative "
         "eigenvalues of its matrix; LIBSVM would stop at a local optimum instead, and give other numbers."
     )
     yield f"### Table 4. BP over {ma2021.RUNS} runs"
@@ -146,11 +150,11 @@ def _liu2011(result: Reproduction) -> Iterator[str]:
         yield f"### Table {3 + k}. Errors on Set {k}, in {index.dataset.unit}"
         yield tables.index_scores(result, index)
         yield from _numbered("liu2011", 5 + k, f"The forecasts on Set {k}")
-    yield f"A day is volatile if its absolute log return is among the largest {liu2011.VOLATILE:.0%} of its test period."
+    yield f"A test day is volatile if its absolute log return is among the largest {liu2011.VOLATILE:.0%} in its set."
     for number, model in enumerate(liu2011.THREE, 8):
         yield from _numbered("liu2011", number, f"Return and the relative error of {tables.label(model)}")
     share = liu2011.errors_on_volatile_days(result.sets[1].levels.forecasts["naive"])
-    yield f"The last-price forecast has {share:.0%} of its largest errors on volatile days, since its error is the return."
+    yield f"The last price has {share:.0%} of its largest errors on volatile days, since its error is the return."
 
 
 def _changes(result: Reproduction) -> Iterator[str]:

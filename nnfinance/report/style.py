@@ -88,7 +88,7 @@ def logarithmic(ax: Axes) -> None:
     """Give the x axis a log scale with plain numbers."""
     ax.set_xscale("log")
     low, high = ax.get_xlim()
-    steps = [1, 2, 5] if high / low > 8 else [1, 1.5, 2, 3, 5, 7]
+    steps = [1] if high / low > 200 else [1, 2, 5] if high / low > 8 else [1, 1.5, 2, 3, 5, 7]
     ax.set_xticks([tick for tick in np.outer(10.0 ** np.arange(-3, 7), steps).flat if low <= tick <= high])
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     ax.xaxis.set_minor_formatter(NullFormatter())

@@ -36,7 +36,7 @@ def beats(a: Score, b: Score, margin: float = 1.0) -> bool:
 
 
 def _errors(s: Score) -> str:
-    return f"{LABELS[s.model]} {s.mse:.4g} and {s.mape:.2f}%"
+    return f"{LABELS[s.model]} {s.mse:{'.4g' if s.mse < 1000 else '.0f'}} and {s.mape:.2f}%"
 
 
 def _place(scores: Scores, model: str, among: Sequence[str], wanted: int) -> Case:
