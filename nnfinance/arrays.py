@@ -85,3 +85,10 @@ def blocks(rows: int, columns: int) -> Iterator[slice]:
     """Cut a (rows, columns) computation into slices of rows, so that it is never held whole."""
     step = max(BLOCK // max(columns, 1), 8)
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def dot(A: Array, B: Array) -> Array:
+    """Give A @ B, by the call that has the least overhead. On a mini-batch, overhead is most of the time."""
+    if A.ndim == 2 == B.ndim:
+        return A.dot(B)
+    return A * B if A.shape[-1] == 1 else A @ B  # a column times a row needs no sum

@@ -2,24 +2,23 @@
 
 As on the page, samples are columns: aˡ is (units, samples), wˡ is (units, units below) and bˡ is
 (units, 1). Any array may carry a leading axis of independent runs, which then all train at once.
+`dot(A, B)` is the matrix product A @ B.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice, pairwise, repeat
+from itertools import islice, repeat
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nnfinance import arrays
-from nnfinance.arrays import Array
+from nnfinance import arrays, bp_setup
+from nnfinance.arrays import Array, dot
 
 Output = Literal["linear", "sigmoid"]
-
-MAX_ACTIVATIONS = 100_000_000  # runs × samples × units
 
 
 @np.errstate(over="ignore")  # far to the left exp is inf, and 1/inf is the right answer, 0
@@ -51,7 +50,7 @@ def weighted_input(w: Array, a: Array, b: Array) -> Array:
 
     w: (units, below), a: (below, samples), b: (units, 1) -> (units, samples)
     """
-    return w @ a + b
+    return dot(w, a) + b
 
 
 def activation(w: Array, a: Array, b: Array, slope: float = 1.0) -> Array:
@@ -106,9 +105,7 @@ def hidden_delta(w_next: Array, delta_next: Array, a: Array, slope: float = 1.0)
 
     w_next: (above, units), delta_next: (above, samples), a: (units, samples) -> (units, samples)
     """
-    # Under a single output unit the product is an outer one, which `*` forms twice as fast as `@`.
-    carried = w_next.mT * delta_next if w_next.shape[-2] == 1 else w_next.mT @ delta_next
-    return carried * sigmoid_derivative(a, slope)
+    return dot(w_next.mT, delta_next) * sigmoid_derivative(a, slope)
 
 
 def weight_gradient(delta: Array, a_below: Array) -> Array:
@@ -118,7 +115,7 @@ def weight_gradient(delta: Array, a_below: Array) -> Array:
 
     delta: (units, samples), a_below: (below, samples) -> (units, below). The paper prints the transpose.
     """
-    return delta @ a_below.mT
+    return dot(delta, a_below.mT)
 
 
 def bias_gradient(delta: Array) -> Array:
@@ -128,7 +125,7 @@ def bias_gradient(delta: Array) -> Array:
 
     delta: (units, samples) -> (units, 1)
     """
-    return delta @ _ones(delta.shape[-1])  # several times as fast as a sum along so short an axis
+    return dot(delta, _ones(delta.shape[-1]))  # several times as fast as a sum along so short an axis
 
 
 def backpropagate(
@@ -223,46 +220,39 @@ def fit(
     X, y = arrays.matrix("X", X, stacked=True), arrays.finite("y", y)
     n = X.shape[-2]
     y = (y if X.ndim == 3 and y.shape == X.shape[:2] else arrays.vector("y", y, n))[..., None, :]
-    _check_settings(X, hidden, eta, batch_size, epochs, runs, slope, output, threshold)
-    rng = arrays.generator(seed)
-    w, b = _initial([X.shape[-1], *hidden, 1], runs, rng)
-    first_cost = quadratic_cost(_outputs(w, b, X.mT, slope, output), y)
+    arrays.count("batch_size", batch_size)
+    arrays.count("epochs", epochs)
+    arrays.positive("eta", eta)
+    arrays.positive("slope", slope)
+    arrays.positive("threshold", threshold, or_zero=True)
+    if output not in ("linear", "sigmoid"):
+        raise ValueError(f"output must be 'linear' or 'sigmoid', not {output!r}")
+    sizes, rng = bp_setup.layer_sizes(X, hidden, runs), arrays.generator(seed)
+
+    stack = (runs,) if runs > 1 or X.ndim == 3 else ()  # a lone network is faster without the leading axis
+    w, b = bp_setup.initial(sizes, stack, rng)
     live, trained = np.ones(runs, dtype=bool), np.zeros(runs, dtype=np.intp)
 
+    def cost() -> Array:
+        return np.atleast_1d(quadratic_cost(_outputs(w, b, X.mT, slope, output), y))
+
     with np.errstate(over="ignore", invalid="ignore"):  # a run that diverges is reported below
-        for batches in islice(_epochs(X, y, batch_size, runs, rng), epochs):
+        for batches in islice(bp_setup.shuffled_epochs(X, y, batch_size, stack, rng), epochs):
             step = eta if live.all() else eta * live[:, None, None]
-            rate = {m: np.asarray(step / m) for m in (batch_size, n % batch_size) if m}
+            rate = {m: np.asarray(step / m) for m in (batch_size, n % batch_size) if m}  # the last batch may be short
             for x_batch, y_batch in batches:
                 dw, db = backpropagate(w, forward(w, b, x_batch, slope, output), y_batch, slope, output)
                 rates = repeat(rate[y_batch.shape[-1]])
                 w, b = list(map(sgd_update, w, dw, rates)), list(map(sgd_update, b, db, rates))
             trained += live
             if threshold:
-                live &= still_training(quadratic_cost(_outputs(w, b, X.mT, slope, output), y), threshold)
+                live &= still_training(cost(), threshold)
                 if not live.any():
                     break
-        a = forward(w, b, X.mT, slope, output)
-        cost = quadratic_cost(a[-1], y)
-    _check_learning(a, y, cost, first_cost, output)
-    return Network(tuple(w), tuple(b), slope, output, cost, trained)
-
-
-def _initial(sizes: Sequence[int], runs: int, rng: np.random.Generator) -> tuple[list[Array], list[Array]]:
-    """Draw weights of variance 1/inputs, which leaves a unit on standardised data unsaturated. Biases are 0."""
-    w: list[Array] = [rng.normal(scale=below**-0.5, size=(runs, units, below)) for below, units in pairwise(sizes)]
-    return w, [np.zeros((runs, units, 1)) for units in sizes[1:]]
-
-
-def _epochs(X: Array, y: Array, size: int, runs: int, rng: np.random.Generator) -> Iterator[list[tuple[Array, Array]]]:
-    """Shuffle the samples anew for each run and epoch, and cut them into mini-batches of columns."""
-    n, rows = X.shape[-2], np.ascontiguousarray(X).reshape(-1, X.shape[-1])
-    order, own = np.tile(np.arange(n), (runs, 1)), n * np.arange(runs)[:, None]
-    while True:
-        rng.permuted(order, axis=1, out=order)
-        x = rows.take(order + own if X.ndim == 3 else order, axis=0).mT
-        target = y.take(order + own if y.ndim == 3 else order)[:, None]
-        yield [(x[..., i : i + size], target[..., i : i + size]) for i in range(0, n, size)]
+        weights, biases = (tuple(layer.reshape(runs, *layer.shape[-2:]) for layer in each) for each in (w, b))
+        network = Network(weights, biases, slope, output, cost(), trained)
+    _check_learning(network, X, y)
+    return network
 
 
 @lru_cache(maxsize=4)
@@ -276,46 +266,14 @@ def _outputs(w: Sequence[Array], b: Sequence[Array], x: Array, slope: float, out
     return np.concatenate([forward(w, b, x[..., block], slope, output)[-1] for block in blocks], axis=-1)
 
 
-def _check_settings(
-    X: Array,
-    hidden: Sequence[int],
-    eta: float,
-    batch_size: int,
-    epochs: int,
-    runs: int,
-    slope: float,
-    output: Output,
-    threshold: float,
-) -> None:
-    if np.ndim(hidden) != 1:
-        raise ValueError(f"hidden must list the layers' sizes, such as (3,), not {hidden!r}")
-    for name, value in [
-        ("batch_size", batch_size),
-        ("epochs", epochs),
-        ("runs", runs),
-        *(("hidden", h) for h in hidden),
-    ]:
-        arrays.count(name, value)
-    arrays.positive("eta", eta)
-    arrays.positive("slope", slope)
-    arrays.positive("threshold", threshold, or_zero=True)
-    if output not in ("linear", "sigmoid"):
-        raise ValueError(f"output must be 'linear' or 'sigmoid', not {output!r}")
-    if X.ndim == 3 and len(X) != runs:
-        raise ValueError(f"X holds inputs for {len(X)} runs, but runs is {runs}")
-    sizes = [X.shape[-1], *hidden, 1]
-    size = runs * max(X.shape[-2] * sum(sizes), sum(below * units for below, units in pairwise(sizes)))
-    arrays.limit(
-        "runs × samples × units (or runs × weights)", size, MAX_ACTIVATIONS, "use fewer runs or units at a time"
-    )
-
-
-def _check_learning(a: Sequence[Array], y: Array, cost: Array, first_cost: Array, output: Output) -> None:
+def _check_learning(network: Network, X: Array, y: Array) -> None:
     """Refuse to hand back a network that blew up, or whose sigmoids are stuck so that it predicts one number."""
     remedy = "scale X and y to a standard deviation near 1 (y into 0–1 for a sigmoid output), or lower eta"
-    if not (cost <= 100 * (first_cost + y.var())).all():
+    if not (network.cost <= 100 * (1 + np.mean(y**2))).all():
         raise ValueError(f"the BP network diverged; {remedy}")
+    some = X.mT[..., :: y.shape[-1] // 500 + 1]
+    a = forward(network.weights, network.biases, some, network.slope, network.output)
     flat = a[-1].std(axis=(-2, -1)) < 0.01 * (y - y[..., :1]).std(axis=(-2, -1))
-    for layer in a[1:] if output == "sigmoid" else a[1:-1]:
+    for layer in a[1:] if network.output == "sigmoid" else a[1:-1]:
         if (sigmoid_derivative(layer[flat]).mean(axis=(-2, -1)) < 0.01).any():
             raise ValueError(f"the BP network saturated and predicts a constant; {remedy}")

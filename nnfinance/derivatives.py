@@ -115,9 +115,9 @@ def _contrasts(rng: Rng) -> Iterator[Derivative]:
 
 
 def _contrast(rng: Rng, name: str, G: ica.Contrast) -> Iterator[Derivative]:
-    u, w, z = rng.uniform(-2.5, 2.5, size=8), rng.normal(size=(1, 3)), rng.laplace(size=(3, 40))
-    g, g_prime = G.derivatives(u)
+    u, w, z = rng.uniform(-2.5, 2.5, size=(8, 1)), rng.normal(size=(1, 3)), rng.laplace(size=(3, 40))
+    g, g_prime = G.derivatives(u)  # each mean is over one value
     yield Derivative(f"ICA g = G′, {name}", "liu2011 §2.1", lambda u: G(u).sum(), [u], [g])
-    yield Derivative(f"ICA g′, {name}", "liu2011 §2.1", lambda u: G.derivatives(u)[0].sum(), [u], [g_prime])
-    first_term = ica.fixed_point_step(w, z, G) + G.derivatives(w @ z)[1].mean() * w
+    yield Derivative(f"ICA g′, {name}", "liu2011 §2.1", lambda u: G.derivatives(u)[0].sum(), [u], [g_prime[:, None]])
+    first_term = ica.fixed_point_step(w, z, G) + G.derivatives(w @ z)[1] * w
     yield Derivative(f"ICA ∂E G(w·z)/∂w, {name}", "liu2011 §2.1", lambda w: G(w @ z).mean(), [w], [first_term])

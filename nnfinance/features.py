@@ -18,9 +18,12 @@ def features(kernel: Kernel, X: Array, max_rank: int) -> Array | None:
     if isinstance(kernel, Linear):
         return X
     unexplained = kernel.diagonal(X)
-    small = TOLERANCE * unexplained.max()
+    small, total = TOLERANCE * unexplained.max(), unexplained.sum()
     phi, rank = np.empty((max_rank, len(X))), 0  # memory that is never written is never taken
     while (worst := unexplained.max()) > small:
+        # Each digit costs more columns than the one before, so a factor that is behind now will not catch up.
+        if unexplained.sum() > total * TOLERANCE ** (rank / max_rank):
+            return None
         # Candidates are spread over the rows in proportion to what is unexplained; the worst row is one of them.
         mass = np.cumsum(unexplained)
         marks = (np.arange(CANDIDATES) + 0.5) * (mass[-1] / CANDIDATES)

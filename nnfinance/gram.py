@@ -6,27 +6,18 @@ which solves (Ω + ridge I) v = right.
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from nnfinance import arrays
+from nnfinance import arrays, symmetric
 from nnfinance.arrays import Array, Indices
 from nnfinance.kernels import Kernel
 
 STORED = 3_000  # the most rows for which Ω is kept: 72 MB
-MAX_SYSTEM = 10_000  # the most unknowns in one linear system: 800 MB, and as much again to solve it
-
-
-def fill(omega: Array, kernel: Kernel, X: Array) -> Array:
-    """Write Ω into `omega`, a block at a time. X: (n, inputs), omega: (n, n)"""
-    for rows in arrays.blocks(len(X), len(X) // 2):
-        omega[rows] = kernel(X[rows], X)
-    return omega
+MAX_SYSTEM = 10_000  # the most unknowns in one linear system: 800 MB
 
 
 def solve_ridge(square: Array, ridge: float, right: Array) -> Array:
     """Solve (square + ridge I) v = right, overwriting `square`."""
     square.flat[:: len(square) + 1] += ridge
-    return np.linalg.solve(square, right)
+    return symmetric.solve(square, right)
 
 
 @dataclass(frozen=True)
@@ -77,14 +68,14 @@ class OnDemand:
         return self.kernel.expand(self.X, self.X[v != 0], v[v != 0])
 
     def subset(self, rows: Indices) -> "Stored | OnDemand":
-        if len(rows) > STORED:
+        if not 0 < len(rows) <= STORED:
             return OnDemand(self.kernel, self.X[rows])
-        return Stored(fill(np.empty((len(rows), len(rows))), self.kernel, self.X[rows]))
+        return Stored(self.kernel(self.X[rows], self.X[rows]))
 
     def solve(self, ridge: float, right: Array) -> Array:
         n = len(self.X)
         arrays.limit("the number of rows on the tube's edge", n, MAX_SYSTEM, "lower cost or the kernel's gamma")
-        return solve_ridge(fill(np.empty((n, n)), self.kernel, self.X), ridge, right)
+        return solve_ridge(self.kernel(self.X, self.X), ridge, right)
 
 
 Gram = Stored | Factored | OnDemand

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from nnfinance import arrays
 from nnfinance.arrays import Array, Indices
-from nnfinance.kernels import squared_distances
-from nnfinance.rbf import log_rho, relative_rho, weighted_average
+from nnfinance.kernels import distances_to
+from nnfinance.rbf import basis, weighted_average
 
 MAX_ROWS = 200_000
 LEFT_OUT = 1_000  # the most rows that take a turn at being left out
@@ -24,7 +24,7 @@ def output(d2: Array, y: Array, beta: float) -> Array:
 
     d2: (queries, rows), y: (rows,) -> (queries,). A row at infinite distance has no say.
     """
-    return weighted_average(y[:, None], relative_rho(log_rho(d2.T, beta)))[0]
+    return weighted_average(y[:, None], basis(d2.T, beta))[0]
 
 
 def static(queries: Array, X: Array, y: Array, beta: float) -> Array:
@@ -32,8 +32,11 @@ def static(queries: Array, X: Array, y: Array, beta: float) -> Array:
 
     queries: (queries, inputs), X: (rows, inputs), y: (rows,) -> (queries,)
     """
-    blocks = arrays.blocks(len(queries), len(X))
-    return np.concatenate([output(squared_distances(queries[block], X), y, beta) for block in blocks])
+    distances, forecasts = distances_to(X), []
+    for block in arrays.blocks(len(queries), len(X)):
+        d2 = distances(queries[block])  # it outlives the block, or its memory would go back to the system each time
+        forecasts.append(output(d2, y, beta))
+    return np.concatenate(forecasts)
 
 
 def dynamic(X: Array, y: Array, first: int, beta: float) -> Array:
@@ -41,10 +44,10 @@ def dynamic(X: Array, y: Array, first: int, beta: float) -> Array:
 
     X: (rows, inputs), y: (rows − 1,), since the last target is never needed -> (rows − first,)
     """
-    forecasts = []
+    distances, forecasts = distances_to(X), []
     for block in arrays.blocks(len(X) - first, len(X)):
         t = np.arange(first + block.start, first + block.stop)
-        d2 = squared_distances(X[t], X[: t[-1]])
+        d2 = distances(X[t])[:, : t[-1]]
         d2[np.arange(t[-1]) >= t[:, None]] = np.inf
         forecasts.append(output(d2, y[: t[-1]], beta))
     return np.concatenate(forecasts)
@@ -57,10 +60,10 @@ def leave_one_out_errors(X: Array, y: Array, betas: Array, rows: Indices) -> Arr
 
     X: (n, inputs), y: (n,), betas: (candidates,) -> (candidates,)
     """
-    total = np.zeros(len(betas))
+    distances, total = distances_to(X), np.zeros(len(betas))
     for block in arrays.blocks(len(rows), len(X)):
         left_out = rows[block]
-        d2 = squared_distances(X[left_out], X)
+        d2 = distances(X[left_out])
         d2[np.arange(len(left_out)), left_out] = np.inf
         total += [((y[left_out] - output(d2, y, beta)) ** 2).sum() for beta in betas]
     return total / len(rows)

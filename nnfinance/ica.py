@@ -83,9 +83,9 @@ class LogCosh:
         return (np.logaddexp(self.a * u, -self.a * u) - np.log(2)) / self.a  # cosh itself would overflow
 
     def derivatives(self, u: Array) -> tuple[Array, Array]:
-        """g = G′ = tanh(a u),   g′ = a (1 − g²)"""
+        """Give g = G′ = tanh(a u), and the mean along the last axis of g′ = a (1 − g²)."""
         g = np.tanh(u if self.a == 1 else self.a * u)
-        return g, self.a * (1.0 - g * g)
+        return g, self.a * (1.0 - np.vecdot(g, g) / u.shape[-1])
 
 
 @dataclass(frozen=True)
@@ -96,9 +96,10 @@ class Gauss:
         return -np.exp(-0.5 * u * u)
 
     def derivatives(self, u: Array) -> tuple[Array, Array]:
-        """g = G′ = u exp(−u²/2),   g′ = (1 − u²) exp(−u²/2)"""
+        """Give g = G′ = u exp(−u²/2), and the mean along the last axis of g′ = (1 − u²) exp(−u²/2)."""
         G = self(u)
-        return -u * G, (u * u - 1.0) * G
+        g = -u * G
+        return g, -(G.sum(axis=-1) + np.vecdot(u, g)) / u.shape[-1]
 
 
 Contrast = LogCosh | Gauss
@@ -137,8 +138,8 @@ def fixed_point_step(W: Array, z: Array, G: Contrast) -> Array:
 
     W: (sources, rank), z: (rank, n), white -> (sources, rank)
     """
-    g, g_prime = G.derivatives(separate(W, z))
-    return (g @ z.T - g_prime.sum(axis=-1, keepdims=True) * W) / z.shape[1]
+    g, mean_g_prime = G.derivatives(separate(W, z))
+    return g @ z.T / z.shape[1] - mean_g_prime[:, None] * W
 
 
 def deflate(w: Array, found: Array) -> Array:

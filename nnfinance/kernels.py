@@ -4,6 +4,7 @@ A kernel takes two sets of rows, U: (m, inputs) and V: (n, inputs), and gives th
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -13,23 +14,38 @@ from nnfinance import arrays
 from nnfinance.arrays import Array
 
 
+def distances_to(V: Array) -> Callable[[Array], Array]:
+    """Prepare `squared_distances(·, V)`, for when many blocks of rows are measured against one V."""
+    # ‖u‖² − 2 u·v + ‖v‖² is one fast matrix product, but it cancels when u and v are close to each other and
+    # far from the origin. So the origin moves into the data, and the close pairs are done again the slow way.
+    origin, right = V[0, :, None], np.ones((V.shape[1] + 2, len(V)))
+    v = np.subtract(V.T, origin, out=right[:-2])
+    right[-1] = np.einsum("ij,ij->j", v, v)
+    v *= -2.0
+
+    def distances(U: Array) -> Array:
+        left = np.ones((len(right), len(U)))
+        u = np.subtract(U.T, origin, out=left[:-2])
+        left[-2] = np.einsum("ij,ij->j", u, u)
+        d2 = left.T @ right
+        close = np.flatnonzero(d2 < 1e-5 * left[-2, :, None])
+        if len(close):
+            i, j = np.divmod(close, len(V))
+            difference = U.take(i, axis=0) - V.take(j, axis=0)
+            d2.put(close, np.einsum("ij,ij->i", difference, difference))
+        return d2
+
+    return distances
+
+
 def squared_distances(U: Array, V: Array) -> Array:
     """Measure every row of U against every row of V: the argument of ρ in ma2021, Eqs. (8) and (9).
 
-        ‖u − v‖² = ‖u‖² − 2 u·v + ‖v‖²
+        ‖u − v‖²
 
     U: (m, inputs), V: (n, inputs) -> (m, n)
     """
-    # The right-hand side is one fast matrix product, but it cancels when u and v are close to each other and
-    # far from the origin. So the origin moves into the data, and the close pairs are done again the slow way.
-    u, v = U - V[0], V - V[0]
-    left, right = np.ones((u.shape[1] + 2, len(u))), np.ones((v.shape[1] + 2, len(v)))
-    left[:-2], left[-2] = -2.0 * u.T, np.einsum("ij,ij->i", u, u)
-    right[:-2], right[-1] = v.T, np.einsum("ij,ij->i", v, v)
-    d2 = left.T @ right
-    i, j = np.divmod(np.flatnonzero(d2 < 1e-5 * left[-2, :, None]), len(V))
-    d2[i, j] = ((U[i] - V[j]) ** 2).sum(axis=1)
-    return d2
+    return distances_to(V)(U)
 
 
 class Kernel(ABC):

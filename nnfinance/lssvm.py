@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import arrays, gram, kernels
+from nnfinance import arrays, kernels, symmetric
 from nnfinance.arrays import Array
 from nnfinance.features import features
 from nnfinance.kernels import Kernel
@@ -17,6 +17,7 @@ from nnfinance.svr import kernel_predictor, linear_predictor
 
 LONG = 1_000  # rows from which Eq. (14) is tried before Eq. (17)
 MAX_ROWS = 100_000
+MAX_SYSTEM = 20_000  # rows in Eq. (17): 3.2 GB
 MAX_FEATURE_ENTRIES = 80_000_000  # of φ(X): 640 MB
 
 
@@ -71,7 +72,8 @@ def bordered_system(kernel: Kernel, X: Array, y: Array, gamma: float) -> tuple[A
     X: (n, inputs), y: (n,) -> (n + 1, n + 1), (n + 1,)
     """
     system = np.ones((len(y) + 1, len(y) + 1))
-    gram.fill(system[1:, 1:], kernel, X)
+    for rows in arrays.blocks(len(X), len(X) // 8):  # so that Ω is never held twice
+        system[1:, 1:][rows] = kernel(X[rows], X)
     system.flat[:: len(y) + 2] += 1 / gamma
     system[0, 0] = 0.0
     return system, np.concatenate([[0.0], y])
@@ -83,7 +85,7 @@ def solve_dual(kernel: Kernel, X: Array, y: Array, gamma: float) -> tuple[Array,
     X: (n, inputs), y: (n,) -> α: (n,), b
     """
     system, right = bordered_system(kernel, X, y, gamma)
-    solution = np.linalg.solve(system.T, right)  # it is symmetric, and LAPACK reads the transpose faster
+    solution = (symmetric.solve if kernel.definite else np.linalg.solve)(system, right)
     return solution[1:], float(solution[0])
 
 
@@ -121,11 +123,14 @@ class Machine:
         return kernel_predictor(X, self.kernel, self.centres, self.alpha, self.b)
 
 
-def fit(X: ArrayLike, y: ArrayLike, kernel: Kernel | None = None, gamma: float = 100.0) -> Machine:
+def fit(
+    X: ArrayLike, y: ArrayLike, kernel: Kernel | None = None, gamma: float = 100.0, *, max_system: int = MAX_SYSTEM
+) -> Machine:
     """Solve Eq. (17) or, on a long series whose φ has few features, Eq. (14).
 
     The kernel is by default Gaussian with its own γ = 1/inputs. With one that is not positive definite,
     (17) is solved all the same, but gives a stationary point of (15) and not a minimum.
+    (17) takes 8n² bytes, and is refused for more than `max_system` rows.
     """
     X, y = arrays.samples(X, y)
     kernel = kernels.Gaussian(1 / X.shape[1]) if kernel is None else kernel
@@ -137,7 +142,7 @@ def fit(X: ArrayLike, y: ArrayLike, kernel: Kernel | None = None, gamma: float =
     phi = features(kernel, X, min(n // 4, MAX_FEATURE_ENTRIES // n)) if n > LONG and kernel.definite else None
     if phi is None:
         remedy = "this kernel needs the whole system (17): use fewer rows or inputs, or a wider or linear kernel"
-        arrays.limit("the number of rows in X", n, gram.MAX_SYSTEM, remedy)
+        arrays.limit("the number of rows in X", n, max_system, remedy)
     try:
         alpha, b = solve_dual(kernel, X, target, gamma) if phi is None else solve_primal(phi, target, gamma)
     except np.linalg.LinAlgError:

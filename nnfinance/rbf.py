@@ -24,24 +24,17 @@ def centre_distances(X: Array, centres: Array) -> Array:
     return squared_distances(centres.reshape(-1, X.shape[1]), X).reshape(*centres.shape[:-1], len(X))
 
 
-def log_rho(d2: Array, beta: Array | float) -> Array:
-    """Give the exponent of the basis function: ma2021, under Eqs. (8) and (9).
+def basis(d2: Array, beta: Array | float) -> Array:
+    """Weigh each centre by its nearness to each sample: ma2021, under Eqs. (8) and (9).
 
-        ρ(‖x − cᵢ‖²) = exp(−βᵢ ‖x − cᵢ‖²)
+        ρ(‖x − cᵢ‖²) = exp(−βᵢ ‖x − cᵢ‖²),   divided by the sample's largest ρ
 
+    That common factor cancels in (8) and (9). Without it, far from every centre each ρ underflows, leaving 0/0.
     d2: (centres, samples), beta: (centres, 1) or one number -> (centres, samples)
     """
-    return -beta * d2
-
-
-def relative_rho(log_weights: Array) -> Array:
-    """Give ρ as a multiple of each sample's largest ρ. The common factor cancels in Eqs. (8) and (9).
-
-    Far from every centre each true ρ underflows, and the equations as printed give 0/0.
-    log_weights: (centres, samples) -> (centres, samples)
-    """
-    exponent = log_weights - log_weights.max(axis=-2, keepdims=True)
-    return np.exp(np.maximum(exponent, -300.0, out=exponent), out=exponent)  # an exp that underflows is slow
+    exponent = -beta * d2
+    exponent -= exponent.max(axis=-2, keepdims=True)
+    return np.exp(exponent.clip(-300.0, 0.0, out=exponent), out=exponent)  # an exp that underflows is slow
 
 
 def weighted_average(values: Array, rho: Array) -> Array:
@@ -99,7 +92,7 @@ def output(X: Array, w: Array, centres: Array, beta: Array) -> Array:
 
     X: (samples, inputs), w, beta: (centres, 1), centres: (centres, inputs) -> (1, samples)
     """
-    return weighted_average(w, relative_rho(log_rho(centre_distances(X, centres), beta)))
+    return weighted_average(w, basis(centre_distances(X, centres), beta))
 
 
 def gradients(X: Array, y: Array, w: Array, centres: Array, beta: Array) -> tuple[Array, Array, Array]:
@@ -108,7 +101,7 @@ def gradients(X: Array, y: Array, w: Array, centres: Array, beta: Array) -> tupl
     Shapes as in `output`, y: (1, samples) -> ∂C/∂w, ∂C/∂c, ∂C/∂β, each shaped like its parameter
     """
     d2 = centre_distances(X, centres)
-    rho = relative_rho(log_rho(d2, beta))
+    rho = basis(d2, beta)
     phi = weighted_average(w, rho)
     e = weight_delta(phi, y, rho)
     delta = exponent_delta(e, w, phi)
@@ -157,7 +150,7 @@ def fit(X: ArrayLike, y: ArrayLike, centres: int = 10, seed: int = 0, *, epochs:
     spread = float(np.sqrt((X - X[0]).var(axis=0).sum())) or 1.0
     c = np.stack([X[rng.choice(len(X), centres, replace=False)] for _ in range(runs)])
     beta = np.full((runs, centres, 1), centres / spread**2)
-    w = weighted_average(y[:, None], relative_rho(log_rho(centre_distances(X, c), beta).mT)).mT  # local means
+    w = weighted_average(y[:, None], basis(centre_distances(X, c).mT, beta.mT)).mT  # local means
 
     # One array holds w, log β and c. Stepping in log β keeps every width positive.
     theta = np.concatenate([w, np.log(beta), c], axis=-1)

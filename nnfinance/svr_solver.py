@@ -17,7 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnfinance.arrays import Array
-from nnfinance.gram import Gram
+from nnfinance.gram import Factored, Gram
 
 FIRST_ROWS = 400  # a smaller working set is no faster: the time goes on calling NumPy
 
@@ -50,40 +50,43 @@ def solve(problem: Problem, max_steps: int) -> tuple[Array, Array, float, int, b
     beta, fitted, b, steps = np.zeros_like(y), np.zeros_like(y), float(y.mean()), 0
     rows = np.arange(0, n, -(-n // FIRST_ROWS))
     while True:
-        least, greatest = bias_bounds(beta, y - fitted, problem.cost, problem.epsilon)
+        residual = y - fitted
+        least, greatest = bias_bounds(beta, residual, problem.cost, problem.epsilon)
         converged = least - greatest <= 2 * problem.tol
         if converged or steps >= max_steps:
             return beta, fitted, (least + greatest) / 2, steps, converged
-        excess = np.abs(y - fitted - b) - problem.epsilon
+        excess = np.abs(residual - b) - problem.epsilon
         typical = float(excess[excess > 0].mean()) if excess.max() > 0 else problem.tol
-        if steps:  # take in the rows that object, and as many again of those that nearly do
+        if steps:  # take in the rows that object, and a few that nearly do
             excess[rows] = 0.0
-            size = len(rows) + 2 * int(np.count_nonzero(excess > 0)) + 32
+            size = len(rows) + int(np.count_nonzero(excess > 0)) + 32
             excess[rows] = np.inf
             rows = np.argpartition(-excess, size)[:size] if size < 0.7 * n else np.arange(n)
-        part = Problem(gram.subset(rows), y[rows], problem.cost, problem.epsilon, problem.tol / 2, problem.largest)
+        # The first working set only has to point the way.
+        tol = problem.tol / 2 if steps or len(rows) == n else max(problem.tol / 2, typical / 50)
+        part = Problem(gram.subset(rows), y[rows], problem.cost, problem.epsilon, tol, problem.largest)
         # Narrow ramps hold few rows, so each step is cheap; wide ones need fewer steps.
-        width = typical / 12 * min(1.0, FIRST_ROWS / len(rows)) ** 0.5
-        beta[rows], b, taken = _descend(part, beta[rows], fitted[rows], b, width, max_steps - steps)
+        width = typical / 5 * min(1.0, FIRST_ROWS / len(rows)) ** 0.5
+        sigma = min(problem.cost, 1e6 * problem.tol / problem.largest) / width
+        beta[rows], b, taken = _descend(part, beta[rows], fitted[rows], b, sigma, max_steps - steps)
         fitted, steps = (part.gram if len(rows) == n else gram).times(beta), steps + taken
 
 
-def _descend(p: Problem, alpha: Array, f: Array, b: float, width: float, max_steps: int) -> tuple[Array, float, int]:
+def _descend(p: Problem, alpha: Array, f: Array, b: float, sigma: float, max_steps: int) -> tuple[Array, float, int]:
     """Solve on one working set, from w = φ(X)ᵀα with f = Ωα. Return β, b and the number of steps."""
     steepest = min(p.cost / p.tol, 1e11 / p.largest)  # beyond this, 1/σ is lost in the rounding of Ω
-    sigma = min(min(p.cost, 1e6 * p.tol / p.largest) / width, steepest)
-    centre, held, f_held = alpha, np.zeros_like(f), np.zeros_like(f)
+    sigma, centre, held, f_held = min(sigma, steepest), alpha, np.zeros(len(f)), np.zeros(len(f))
     for step in range(1, max_steps + 1):
         pull = centre + sigma * (p.y - f - b)
         beta = _response(pull, sigma * p.epsilon, p.cost)
         at_bound = np.abs(beta) == p.cost
         ramp = ((beta != 0) ^ at_bound).nonzero()[0]
-        f_held += p.gram.times(beta * at_bound - held)  # few rows change sides, so this is cheap
-        held = beta * at_bound
+        held, before = beta * at_bound, held
+        f_held += p.gram.times(held - before)  # few rows change sides, so this is cheap
 
-        goal = np.zeros_like(f)
-        right = (f - f_held)[ramp] + beta[ramp] / sigma
-        goal[ramp], db = _newton_system(p.gram.subset(ramp), sigma, right, -float(held.sum()), alpha[ramp], p.tol)
+        goal = np.zeros(len(f))
+        right = (f - f_held + beta / sigma)[ramp]
+        goal[ramp], db = _newton_system(p, p.gram.subset(ramp), sigma, right, -float(held.sum()), alpha[ramp])
         df = f_held + p.gram.times(goal) - f
         goal += held
 
@@ -91,7 +94,7 @@ def _descend(p: Problem, alpha: Array, f: Array, b: float, width: float, max_ste
         alpha, f, b = alpha + t * (goal - alpha), f + t * df, b + t * db
         if exact and np.abs(goal - centre).max() <= sigma * p.tol:
             return np.where(goal * beta > 0, goal.clip(-p.cost, p.cost), 0.0), b, step
-        if exact or (t > 0.5 and sigma < steepest):
+        if exact or (t > 0.8 and sigma < steepest):
             centre = goal if exact else _response(centre + sigma * (p.y - f - b), sigma * p.epsilon, p.cost)
             sigma = min(sigma * (4 if exact else 2), steepest)
     return _feasible(alpha, p.cost), b, max_steps
@@ -103,22 +106,21 @@ def _response(pull: Array, tube: float, cost: float) -> Array:
 
 
 def _newton_system(
-    gram: Gram, sigma: float, right: Array, total: float, beta: Array, tol: float
+    p: Problem, gram: Gram, sigma: float, right: Array, total: float, beta: Array
 ) -> tuple[Array, float]:
     """Solve (Ω + I/σ) β + db = right with Σβ = total, which is Eq. (17) of ma2021 with σ for γ.
 
-    The given β is corrected until the equations hold. Once is enough unless Ω is badly scaled.
+    It solves for a correction to the given β, and does so again if Ω is large enough for rounding to matter.
     """
     if len(right) == 0:
         return right, -total / sigma  # nothing curves the primal along b: move as if one row did
     db, sides = 0.0, np.ones((len(right), 2))
-    for attempt in range(4):
+    for _ in range(1 if sigma * p.largest * len(right) < 1e7 or not isinstance(gram, Factored) else 3):
         sides[:, 0] = right - gram.times(beta) - beta / sigma - db
-        if attempt and np.abs(sides[:, 0]).max() <= 0.01 * tol:
-            break
         u, v = gram.solve(1 / sigma, sides).T
-        shift = float((beta.sum() + u.sum() - total) / v.sum())
-        beta, db = beta + (u - shift * v), db + shift
+        beta = beta + u
+        shift = float((beta.sum() - total) / v.sum())
+        beta, db = beta - shift * v, db + shift
     return beta, db
 
 
@@ -128,17 +130,19 @@ def _step_length(
     """Choose how far to go from α towards the Newton goal, and tell whether the goal is the exact minimum."""
     change, tube = df + db, sigma * p.epsilon
     pull_change = sigma * change
-    if np.abs(_response(pull - pull_change, tube, p.cost) - goal).max() <= 0.1 * sigma * p.tol:
+    at_goal = _response(pull - pull_change, tube, p.cost)
+    if np.abs(at_goal - goal).max() <= 0.1 * sigma * p.tol:
         rounding = 1e-9 * np.abs(goal).max()
         inside = (goal * np.sign(beta)).min() >= -rounding and np.abs(goal).max() <= p.cost + rounding
         if inside and abs(goal.sum()) <= rounding:
             return 1.0, True
-    constant, curvature = float(df @ alpha), float(df @ (goal - alpha))
+    constant, curvature = float(df.dot(alpha)), float(df.dot(goal - alpha))
 
     def slope(t: float) -> float:
-        return constant + t * curvature - float(change @ _response(pull - t * pull_change, tube, p.cost))
+        response = at_goal if t == 1 else _response(pull - t * pull_change, tube, p.cost)
+        return constant + t * curvature - float(change.dot(response))
 
-    return _root(slope, constant - float(change @ beta)), False
+    return _root(slope, constant - float(change.dot(beta))), False
 
 
 def _root(slope: Callable[[float], float], at_zero: float) -> float:
@@ -151,7 +155,7 @@ def _root(slope: Callable[[float], float], at_zero: float) -> float:
         if (0.9 if t == 1 else 0.3) * at_zero <= value <= -0.3 * at_zero:  # a full step is worth favouring
             break
         if value < 0:
-            low, at_low, at_high = t, value, at_high / 2
+            low, at_low, at_high = t, value, at_high / 4
         else:
             high, at_high = t, value
         t = 2 * t if high == np.inf else low + (high - low) * at_low / (at_low - at_high)

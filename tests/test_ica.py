@@ -69,8 +69,8 @@ def test_a_true_source_is_a_fixed_point(rng, G):
     # Every combination of values occurs once, so the sample is exactly independent.
     values = stats.zscore(rng.exponential(size=(2, 30)), axis=1)
     z = np.array(np.meshgrid(*values)).reshape(2, -1)
-    g, g_prime = G.derivatives(z)
-    assert_allclose(ica.fixed_point_step(np.eye(2), z, G), np.diag((z * g - g_prime).mean(axis=1)), atol=1e-12)
+    g, mean_g_prime = G.derivatives(z)
+    assert_allclose(ica.fixed_point_step(np.eye(2), z, G), np.diag((z * g).mean(axis=1) - mean_g_prime), atol=1e-12)
 
 
 @given(rngs, st.integers(0, 3))

@@ -112,7 +112,7 @@ def test_bad_settings_are_named(call, name, value):
         (partial(svr.fit, kernel=kernels.Linear()), (1_000_001, 1)),
         (partial(svr.fit, kernel=kernels.Sigmoid()), (4_001, 1)),
         (lssvm.fit, (100_001, 1)),
-        (partial(lssvm.fit, kernel=kernels.Sigmoid()), (10_001, 1)),
+        (partial(lssvm.fit, kernel=kernels.Sigmoid()), (20_001, 1)),
         (METHODS["pca"], (2, 2_001)),
         (METHODS["ica"], (2, 201)),
     ],

@@ -104,7 +104,7 @@ def fit_svr(X: Array, y: Array, seed: int, cost: float, kernel: kernels.Kernel |
 
 
 def fit_lssvm(X: Array, y: Array, seed: int, gamma: float) -> Predictor:
-    machine = lssvm.fit(X, y, gamma=gamma)
+    machine = lssvm.fit(X, y, gamma=gamma, max_system=10_000)  # within a gigabyte
     return lambda X, _: machine.predict(X)[None]
 
 

@@ -1,0 +1,34 @@
+"""Solve a symmetric linear system. Machinery: NumPy's own solver ignores the symmetry, and does twice the work."""
+
+import numpy as np
+
+from nnfinance.arrays import Array
+
+SMALL = 160  # unknowns, up to which NumPy's solver is the faster
+
+
+def solve(A: Array, right: Array) -> Array:
+    """Solve A x = right by a block Cholesky factorisation, overwriting A.
+
+    Elimination runs from the last row upwards, and the first few rows are left to NumPy. So A must be
+    positive definite, except that it may have a border in front, as Eq. (17) has.
+    A: (n, n), right: (n,) or (n, columns) -> like `right`
+    """
+    if len(A) <= SMALL:
+        return np.linalg.solve(A, right)
+    x, stop, size, done = right.copy(), len(A), min(max(len(A) // 24, 48), 384), []
+    while True:
+        start = stop - size if stop > 1.5 * size else 0
+        rows, below = slice(start, stop), slice(stop, None)
+        A[rows, :stop] -= A[below, rows].T @ A[below, :stop]
+        x[rows] -= A[below, rows].T @ x[below]
+        if start == 0:
+            break
+        inverse = np.linalg.inv(np.linalg.cholesky(A[rows, rows]))
+        A[rows, :start], x[rows] = inverse @ A[rows, :start], inverse @ x[rows]
+        done.append((rows, inverse))
+        stop = start
+    x[:stop] = np.linalg.solve(A[:stop, :stop], x[:stop])
+    for rows, inverse in reversed(done):
+        x[rows] = inverse.T @ (x[rows] - A[rows, : rows.start] @ x[: rows.start])
+    return x
