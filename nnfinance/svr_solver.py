@@ -65,11 +65,18 @@ def solve(problem: Problem, max_steps: int) -> tuple[Array, Array, float, int, b
         # The first working set only has to point the way.
         tol = problem.tol / 2 if steps or len(rows) == n else max(problem.tol / 2, typical / 50)
         part = Problem(gram.subset(rows), y[rows], problem.cost, problem.epsilon, tol, problem.largest)
-        # Narrow ramps hold few rows, so each step is cheap; wide ones need fewer steps.
-        width = typical / 5 * min(1.0, FIRST_ROWS / len(rows)) ** 0.5
-        sigma = min(problem.cost, 1e6 * problem.tol / problem.largest) / width
+        sigma = _first_sigma(part, typical)
         beta[rows], b, taken = _descend(part, beta[rows], fitted[rows], b, sigma, max_steps - steps)
         fitted, steps = (part.gram if len(rows) == n else gram).times(beta), steps + taken
+
+
+def _first_sigma(p: Problem, typical: float) -> float:
+    """Start with ramps a fifth as wide as a row's typical distance outside the tube, or wider if the cost is high.
+
+    Wide ramps need few steps but hold many rows, so they are narrowed as the working set grows.
+    """
+    crowd = max(1.0, len(p.y) / FIRST_ROWS)
+    return min(p.cost, 10 * crowd**1.5 * typical / p.largest) * 5 * crowd**0.5 / typical
 
 
 def _descend(p: Problem, alpha: Array, f: Array, b: float, sigma: float, max_steps: int) -> tuple[Array, float, int]:

@@ -98,15 +98,11 @@ def components(inputs: Inputs) -> str:
 
 
 def reconstruction(inputs: Inputs) -> str:
-    rows = (
-        [
-            f"IC{k + 1}" + (", the noise" if k == inputs.denoised.noise else ""),
-            f"{error:.4f}",
-            str(inputs.order.index(k) + 1),
-        ]
-        for k, error in enumerate(inputs.denoised.rhd)
-    )
-    return markdown(["Left out", "RHD", "Order of removal by TnA"], rows)
+    rows = []
+    for k, (error, negentropy) in enumerate(zip(inputs.denoised.rhd, inputs.negentropy)):
+        name = f"IC{k + 1}" + (", the noise" if k == inputs.denoised.noise else "")
+        rows.append([name, f"{error:.4f}", str(inputs.order.index(k) + 1), f"{negentropy:.5f}"])
+    return markdown(["Left out", "RHD", "Order of removal by TnA", "Its negentropy, by log cosh"], rows)
 
 
 def index_scores(result: Reproduction, index: Index) -> str:

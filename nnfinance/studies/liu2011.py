@@ -40,6 +40,7 @@ class Inputs:
     components: pca.Components
     denoised: scaling.Denoised
     sources: Array  # every day
+    negentropy: Array
     order: list[int]  # TnA, noisiest first
 
 
@@ -85,9 +86,9 @@ def describe_inputs(dataset: Dataset, seed: int) -> Inputs:
     correlations = pca.covariance(pca.standardise(training.T, components.mean, components.scale))
     sources = denoised.sources.transform(series)
     order = rhd.tna_order(training, denoised.sources.mixing, sources[: len(training)])
-    return Inputs(
-        list(windows.daily_series(dataset.prices)), series, correlations, components, denoised, sources, order
-    )
+    negentropy = ica.contrast_negentropy(sources[: len(training)].T, ica.LogCosh())
+    names = list(windows.daily_series(dataset.prices))
+    return Inputs(names, series, correlations, components, denoised, sources, negentropy, order)
 
 
 def survey_starts(
