@@ -20,6 +20,7 @@ def test_squared_distances_hold_their_digits_far_from_the_origin(rng, inputs, fa
     V[4:] += far
     V[-1] = U[-1]
     assert_allclose(kernels.squared_distances(U, V), cdist(U, V, "sqeuclidean"), rtol=1e-9)
+    assert_allclose(kernels.distances_to(V)(U[:2]), cdist(U[:2], V, "sqeuclidean"), rtol=1e-9)
 
 
 def test_distances_do_not_cancel():

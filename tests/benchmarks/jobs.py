@@ -3,12 +3,10 @@
 python -m tests.benchmarks.jobs [the papers' data folder]
 """
 
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from time import perf_counter
 
 import numpy as np
 
@@ -16,6 +14,14 @@ from nnfinance.report.comparison import csv
 from nnfinance.report.tables import markdown
 from tests.simulations import turbulent
 from tests.strategies import market
+
+# A child inherits its parent's peak, so the parent must be a small process of its own.
+STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+assert b"failed" not in subprocess.run(sys.argv[1:], capture_output=True, check=True).stdout
+print(f"{time.perf_counter() - start:.2f} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f}")
+"""
 
 
 def price_file(folder, rows):
@@ -30,15 +36,8 @@ def price_file(folder, rows):
 
 
 def run(*args):
-    start = perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "nnfinance", *args], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    )
-    with process.stdout:
-        output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0 and b"failed" not in output
-    return f"{perf_counter() - start:.2f}", f"{usage.ru_maxrss / 1024:,.0f}"
+    command = [sys.executable, "-c", STOPWATCH, sys.executable, "-m", "nnfinance", *args]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
 
 
 def main(data=None):

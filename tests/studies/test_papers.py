@@ -64,3 +64,7 @@ def test_the_committed_results_are_what_the_code_gives(result):
 def test_the_page_shows_the_published_numbers(result):
     text = page.page(result)
     assert all(number in text for number in ("68.5315", "90.3209", "0.9334", "119.5324", "70.8551", "80–800"))
+
+
+def test_the_85_percent_rule_keeps_one_component_on_set_2(result):
+    assert [index.inputs.components.needed for index in result.sets] == [2, 1]
