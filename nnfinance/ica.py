@@ -41,9 +41,9 @@ def separate(W: Array, x: Array) -> Array:
 def whitening_matrix(eigenvalues: Array, eigenvectors: Array) -> Array:
     """Give the V that makes z = Vx uncorrelated with unit variances, so that only a rotation is left to find.
 
-        V = Λ^(−1/2) Eᵀ
+        V = Λ^(−1/2) Uᵀ,   where the covariance of x is U Λ Uᵀ
 
-    eigenvalues: (rank,), eigenvectors: (signals, rank), of the covariance of x -> (rank, signals)
+    eigenvalues: (rank,), eigenvectors: (signals, rank) -> (rank, signals)
     """
     return (eigenvectors / np.sqrt(eigenvalues)).T
 
@@ -221,7 +221,10 @@ def fit(
     tol: float = 1e-6,
     max_iter: int = 200,
 ) -> Sources:
-    """Standardise and whiten the columns of X, then rotate them from a random start. The default contrast is G₁."""
+    """Standardise and whiten the columns of X, then rotate them from a random start.
+
+    The default contrast is G₁. For the scheme and starts that ICA-BP uses, see `forecast.scaling.denoise`.
+    """
     X, G = arrays.matrix("X", X), LogCosh() if contrast is None else contrast
     arrays.limit("the number of columns in X", X.shape[1], MAX_COLUMNS, "samples go in rows; keep fewer columns")
     arrays.positive("tol", tol)

@@ -1,4 +1,4 @@
-"""The four kernels of ma2021's Table 3, K(u, v) = φ(u)·φ(v), as LIBSVM defines them.
+"""The four kernels of ma2021's Table 3, K(u, v) = φ(u)·φ(v). Our copy lacks the list, so these are LIBSVM's four.
 
 A kernel takes two sets of rows, U: (m, inputs) and V: (n, inputs), and gives the (m, n) matrix of K(uᵢ, vⱼ).
 """

@@ -1,6 +1,7 @@
 """The radial basis function network: ma2021, Eq. (8), with weights, centres and widths all trained.
 
-Samples are rows of X. Any parameter may carry a leading axis of independent runs.
+We call βᵢ the width, though a larger one is narrower. Samples are rows of X.
+Any parameter may carry a leading axis of independent runs.
 """
 
 from dataclasses import dataclass
@@ -58,7 +59,7 @@ def weight_delta(phi: Array, y: Array, rho: Array) -> Array:
 
 
 def exponent_delta(e: Array, w: Array, phi: Array) -> Array:
-    """Give ∂C/∂(log ρᵢ) for each sample: raising a weight ρᵢ draws φ towards wᵢ.
+    """Give ∂C/∂(log ρᵢ) for each sample: raising ρᵢ draws φ towards wᵢ.
 
         δᵢ(x) = eᵢ(x) (wᵢ − φ(x))
 

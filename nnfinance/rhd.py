@@ -27,17 +27,16 @@ def reconstruct(mixing: Array, sources: Array, without: Sequence[int]) -> Array:
 def rhd(original: ArrayLike, reconstructed: ArrayLike) -> float:
     """Count disagreements on the direction of each move: the relative Hamming distance of liu2011, §3.2.
 
-        RHD = 1/(N − 1) Σₜ [sign(Tₜ₊₁ − Tₜ) − sign(Aₜ₊₁ − Aₜ)]²
+        RHD = 1/(N − 1) Σₜ [sign(xₜ₊₁ − xₜ) − sign(x̂ₜ₊₁ − x̂ₜ)]²,   x original and x̂ reconstructed
 
     Both (n,) or (n, signals), which are averaged. From 0, always alike, to 4, always opposite.
     """
-    T, A = (
-        np.atleast_1d(arrays.finite(*given)) for given in [("original", original), ("reconstructed", reconstructed)]
-    )
-    T, A = T.reshape(len(T), -1), A.reshape(len(A), -1)
-    if T.shape != A.shape or len(T) < 2:
-        raise ValueError(f"original and reconstructed need one shape and two rows or more, not {T.shape} and {A.shape}")
-    return float(np.mean((np.sign(np.diff(T, axis=0)) - np.sign(np.diff(A, axis=0))) ** 2))
+    x = np.atleast_1d(arrays.finite("original", original))
+    x_hat = np.atleast_1d(arrays.finite("reconstructed", reconstructed))
+    x, x_hat = x.reshape(len(x), -1), x_hat.reshape(len(x_hat), -1)
+    if x.shape != x_hat.shape or len(x) < 2:
+        raise ValueError(f"original and reconstructed need one shape and two rows, not {x.shape} and {x_hat.shape}")
+    return float(np.mean((np.sign(np.diff(x, axis=0)) - np.sign(np.diff(x_hat, axis=0))) ** 2))
 
 
 def rhd_without_each(X: Array, mixing: Array, sources: Array, dropped: Sequence[int] = ()) -> Array:

@@ -1,7 +1,7 @@
 """Support vector regression: ma2021, Eqs. (10)–(13).
 
-As printed, (11) and (12) allow no row outside the tube, so noisy data have no solution. The R packages
-that the paper ran solve soft-margin ε-SVR, and so do we. Samples are rows, as in the paper's X.
+As printed, (11) and (12) bound all the errors together by ε, so noisy data have no solution. The usual R
+packages solve soft-margin ε-SVR, and so do we. Samples are rows, as in the paper's X.
 """
 
 from dataclasses import dataclass
@@ -93,7 +93,7 @@ class Machine:
     beta: Array  # the dual solution, one value for each training row
     converged: bool
     steps: int
-    duality_gap: float  # Eq. (12) less its lower bound
+    duality_gap: float  # Eq. (12), with slack, less its lower bound
 
     @property
     def support(self) -> Indices:

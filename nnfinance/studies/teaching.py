@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from nnfinance import arrays, bp, gradcheck, grnn, ica, kernels, lssvm, pca, rhd, svr
+from nnfinance import arrays, bp, gradcheck, grnn, ica, kernels, lssvm, rhd, svr
 from nnfinance.arrays import Array
+from nnfinance.forecast import scaling
 
 GRID = np.linspace(-1, 8, 400)
 EPSILON = 0.25
@@ -43,7 +44,8 @@ def unmixing(seed: int) -> dict[str, Array]:
     """Mix two uniform sources, and give what PCA and ICA make of the mixture. Each is (samples, 2)."""
     sources = arrays.generator(seed).uniform(-1, 1, size=(1200, 2))
     X = ica.mix(np.array([[1.0, 0.7], [0.3, 1.0]]), sources.T).T
-    return {"sources": sources, "mixture": X, "pca": pca.fit(X).transform(X), "ica": ica.fit(X, seed).transform(X)}
+    principal = scaling.principal(X, seed, keep=2).transform(X)
+    return {"sources": sources, "mixture": X, "pca": principal, "ica": ica.fit(X, seed).transform(X)}
 
 
 def denoising(seed: int) -> tuple[Array, Array, list[Array], Array]:

@@ -103,6 +103,15 @@ def test_each_forecast_comes_from_the_latest_fit(refit):
     assert_allclose([*forecast.mean, forecast.upcoming], expected)
 
 
+@given(rngs, st.integers(1, 4))
+def test_lags_come_just_before_their_target(rng, lags):
+    prices = market(rng, 12)
+    for protocol, series in [("levels", prices.close), ("changes", np.diff(np.log(prices.close)))]:
+        samples = windows.lagged(prices, protocol, lags)
+        assert_array_equal(samples.X, [series[i : i + lags] for i in range(len(series) - lags + 1)])
+        assert_array_equal(samples.y, series[lags:])
+
+
 def test_changes_take_prices_over_the_previous_close_and_amounts_over_their_own():
     prices = market(np.random.default_rng(0), 5)
     samples, s = windows.daily(prices, "changes"), prices.series
