@@ -1,11 +1,17 @@
 """Hypothesis draws seeds and sizes; NumPy turns them into well-scaled arrays."""
 
+import os
 from itertools import accumulate
 
 import numpy as np
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 
 from nnfinance.data.prices import Prices
+
+if "MUTANT_UNDER_TEST" in os.environ:  # mutmut asks only whether a test fails, so shrinking would be wasted
+    settings.register_profile("mutation", settings(), phases=[Phase.explicit, Phase.generate])
+    settings.load_profile("mutation")
 
 seeds = st.integers(0, 2**32 - 1)
 rngs = seeds.map(np.random.default_rng)
