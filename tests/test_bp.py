@@ -1,11 +1,12 @@
 import warnings
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from scipy.special import expit
 from sklearn.neural_network import MLPRegressor
 
@@ -187,3 +188,97 @@ def test_raw_prices_are_reported_with_the_remedy(settings):
 def test_a_target_with_nothing_to_learn_is_not_mistaken_for_saturation():
     X = np.random.default_rng(0).normal(size=(40, 2))
     assert_allclose(bp.fit(X, np.full(40, 0.3), eta=0.1, epochs=300).predict(X), 0.3, atol=0.05)
+
+
+def test_the_hidden_size_rule_holds_at_every_small_size():
+    n, outputs = np.mgrid[1:60, 1:12]
+    m = np.vectorize(bp.hidden_size_ma)(n, outputs)
+    radicand = 4300 * outputs * n + 1200 * outputs**2 + 25400 * n + 7700 * outputs + 3500
+    assert ((100 * m - 51) ** 2 <= radicand).all()
+    assert (radicand < (100 * m + 49) ** 2).all()
+
+
+def test_the_default_is_a_slope_of_one_and_a_linear_output():
+    rng = np.random.default_rng(0)
+    (w, b), x, y = network(rng, [2, 3, 1]), rng.normal(size=(2, 4)), rng.normal(size=(1, 4))
+    a = bp.forward(w, b, x, 1.0, "linear")
+    assert_equal(bp.forward(w, b, x), a)
+    assert_equal(bp.activation(w[0], x, b[0]), a[1])
+    assert_equal(bp.backpropagate(w, a, y), bp.backpropagate(w, a, y, 1.0, "linear"))
+    assert_equal(bp.hidden_delta(w[1], y, a[1]), bp.hidden_delta(w[1], y, a[1], 1.0))
+    assert_equal(bp.output_delta(a[2], y, output="sigmoid"), bp.output_delta(a[2], y, 1.0, "sigmoid"))
+    assert (bp.sigmoid(1.0), bp.sigmoid_derivative(0.5)) == pytest.approx((expit(1), 0.25))
+
+
+@pytest.mark.parametrize("output", ["linear", "sigmoid"])
+def test_a_full_batch_epoch_steps_down_the_gradient_of_the_cost(output):
+    X, y = regression(np.random.default_rng(0), n=10)
+    first, second = (bp.fit(X, y, eta=0.1, epochs=e, slope=1.5, output=output) for e in (1, 2))
+
+    def cost(w):
+        return np.mean((replace(first, weights=(w, first.weights[1])).predict(X) - y) ** 2) / 2
+
+    assert gradcheck.check(cost, (first.weights[0] - second.weights[0]) / 0.1, first.weights[0])
+
+
+def test_every_batch_takes_one_step_of_eta_however_short():
+    X, y = np.ones((7, 2)), np.ones(7)  # all rows are alike, so all batches have one mean gradient
+    in_threes, whole = bp.fit(X, y, batch_size=3, epochs=2), bp.fit(X, y, batch_size=7, epochs=6)
+    assert_allclose(in_threes.predict(X), whole.predict(X))
+    assert_array_equal(in_threes.epochs, np.array([2], dtype=np.intp), strict=True)
+
+
+def test_one_run_may_keep_its_leading_axis():
+    X, y = regression(np.random.default_rng(0))
+    assert_allclose(bp.fit(X[None], y[None], epochs=3).predict(X), bp.fit(X, y, epochs=3).predict(X))
+
+
+def refusal(x, y, gains, cost=0.0, slope=1.0, output="linear"):
+    """Give the word with which the networks `gain · σ(slope · x)` are refused, if they are."""
+    gains = np.reshape(gains, (-1, 1, 1))
+    weights, biases = (np.ones_like(gains), gains), (0 * gains, 0 * gains)
+    model = bp.Network(weights, biases, slope, output, np.full(len(gains), cost), np.ones(len(gains)))
+    try:
+        bp._check_learning(model, np.array(x)[:, None], np.array(y)[..., None, :])
+    except ValueError as error:
+        return str(error).split()[3].rstrip(";")
+    return None
+
+
+def test_diverged_means_a_hundred_times_the_scale_of_y():
+    verdicts = [refusal([0.0, 1], [3.0, -3], [1.0], cost) for cost in (1000.0, 1000.1, np.nan)]
+    assert verdicts == [None, "diverged", "diverged"]  # 1000 = 100 (1 + 3²)
+
+
+@pytest.mark.parametrize(
+    ("z", "gains", "verdict"),
+    [
+        (4.6, [0.2], "saturated"),  # σ′ is 0.0099, and the output varies 0.0098 times as much as y
+        (4.5, [0.2], None),  # σ′ is 0.0109
+        (4.6, [0.21], None),  # the output varies 0.0103 times as much as y
+        (4.6, [9.0, 0.2, 9.0], "saturated"),
+    ],
+)
+def test_saturated_means_that_both_the_output_and_the_sigmoids_are_flat(z, gains, verdict):
+    assert refusal([-z / 2, z / 2], [90.0, 110], gains, slope=2.0) == verdict
+
+
+def test_saturation_is_judged_run_by_run_and_layer_by_layer():
+    assert refusal([-9.0, 9], [[0.0, 1], [0, 1000]], [1.0, 99]) is None
+    assert refusal([-9.0, 9], [[0.0, 1], [0, 1000]], [99.0, 6]) == "saturated"
+    assert refusal([0.0, 0], [0.0, 1], [1.0, 20], output="sigmoid") == "saturated"  # only the second run's output
+    assert refusal([0.0, 0], [0.0, 1], [1.0, 20]) is None
+    assert refusal([9.0, 9], [0.0, 1], [1.0], output="sigmoid") == "saturated"  # only the hidden layer
+    assert refusal([-9.0, 9], [0.0, 3], [0.1], output="sigmoid") == "saturated"
+    assert refusal([9.0] * 3, [0.1] * 3, [0.0]) is None  # a constant is the right answer
+
+
+def test_saturation_is_judged_on_fewer_than_500_evenly_spaced_rows():
+    def with_one_live_row(n, row):
+        return refusal(np.where(np.arange(n) == row, -9.0, 9.0), np.arange(n) % 2.0, [1.0])
+
+    assert [with_one_live_row(499, 1), with_one_live_row(500, 2), with_one_live_row(500, 1)] == [
+        None,
+        None,
+        "saturated",
+    ]

@@ -77,3 +77,27 @@ def test_a_small_coordinate_cannot_hide_behind_a_large_one():
 def test_misuse_is_named(f, gradient, x, cause):
     with pytest.raises(ValueError, match=cause):
         gradcheck.check(f, gradient, x)
+
+
+def test_a_result_names_the_worst_coordinate_and_both_values():
+    result = gradcheck.check(np.sum, [[1, 1], [4, 2]], np.ones((2, 2)))
+    assert str(result) == "FAILED at [1, 0]: analytic 4, numerical 1"
+    assert str(replace(result, error=1e-6)).startswith("passed")
+    assert not replace(result, error=1.01e-6)
+
+
+def test_the_step_can_follow_the_scale_of_x():
+    def f(x):
+        return np.sin(1e4 * x).sum()
+
+    assert not gradcheck.check(f, [1e4 * np.cos(1)], [1e-4])
+    assert gradcheck.check(f, [1e4 * np.cos(1)], [1e-4], h=1e-7)
+
+
+def test_the_step_is_lost_once_its_half_is():
+    spacing = np.spacing(1.5)
+    assert gradcheck.check(np.sum, [1], [1.5], h=1.1 * spacing)
+    with pytest.raises(ValueError, match="raise h"):
+        gradcheck.check(np.sum, [1, 1], [1.5, 0], h=0.9 * spacing)
+    with pytest.raises(ValueError, match="raise h"):
+        gradcheck.check(np.sum, [1], [1.0], h=0.9 * spacing)  # floats are denser below 1 than above

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -52,3 +54,33 @@ def test_chosen_beta_is_a_minimum_and_follows_the_units(rng, unit):
 
 def test_every_weight_underflowing_gives_the_nearest_row():
     assert grnn.fit([[3, 3, 3], [4, 4, 4]], [3, 4], beta=20.0).predict([[7.6, 7.6, 7.6]]) == 4
+
+
+def test_beta_is_sought_over_eight_decades_in_thirds():
+    assert grnn.fit([[-1], [-1], [1], [1]], [0, 1, 0, 1]).beta == pytest.approx(1e-3)  # a twin misleads
+    twins = np.repeat([[0, 5], [1e-3, 5], [1, 5]], 2, axis=0)
+    assert grnn.fit(twins, [0, 0, 1, 1, 2, 2]).beta == pytest.approx(1e5 / twins[:, 0].var())  # only a twin helps
+    X, y = regression(np.random.default_rng(0))
+    thirds = 3 * np.log10(grnn.choose_beta(X, y) * np.trace(np.cov(X.T, ddof=0)))
+    assert thirds == pytest.approx(round(thirds))
+
+
+@pytest.mark.parametrize("n", [1, 3])
+def test_rows_that_are_all_alike_give_the_mean(n):
+    model = grnn.fit(np.full((n, 2), 0.1), np.arange(n))
+    assert (model.beta, *model.predict([[5, 5]])) == (1, (n - 1) / 2)
+
+
+@pytest.mark.parametrize(("n", "step"), [(1000, 1), (1001, 2)])
+def test_at_most_a_thousand_evenly_spaced_rows_are_left_out(monkeypatch, n, step):
+    monkeypatch.setattr(grnn, "leave_one_out_errors", errors := Mock(return_value=np.zeros(1)))
+    grnn.fit(*regression(np.random.default_rng(0), n))
+    assert errors.call_args.args[-1].tolist() == list(range(0, n, step))
+
+
+def test_a_dynamic_forecast_checks_its_input():
+    model = grnn.fit([[0, 0], [1, 1]], [0, 1])
+    with pytest.raises(ValueError, match=r"^X has 1 columns"):
+        model.predict_dynamic([[0]], [0])
+    with pytest.raises(ValueError, match=r"^y has 2 values"):
+        model.predict_dynamic([[0, 0]], [0, 1])

@@ -131,3 +131,35 @@ def test_stopping_at_the_cap_is_reported(scheme):
     noise = np.random.default_rng(0).normal(size=(300, 6))
     assert ica.fit(noise, scheme=scheme, max_iter=3).converged is False
     assert not all(ica.fit(noise, seed, scheme=scheme).converged for seed in range(5))
+
+
+@pytest.mark.parametrize("G", [ica.LogCosh(), ica.Gauss()])
+@pytest.mark.parametrize("scheme", ["symmetric", "deflation"])
+def test_fit_ends_at_a_fixed_point_of_its_own_scheme_and_contrast(scheme, G):
+    X = mixture(np.random.default_rng(0), 300)[2]
+    found = ica.fit(X, scheme=scheme, contrast=G, tol=1e-14).transform(X).T
+    step = ica.fixed_point_step(np.eye(3), found, G)
+    assert (ica.turn(ica.decorrelate(step), np.eye(3)) < 1e-10) == (scheme == "symmetric")
+    alone = np.abs(step.diagonal()) / np.linalg.norm(step, axis=1)  # deflation finds its first source unconstrained
+    assert (1 - alone.max() < 1e-10) == (scheme == "deflation")
+
+
+def test_no_source_acts_on_a_constant_column():
+    X = np.column_stack([mixture(np.random.default_rng(0), 300)[2], np.full(300, 14.62)])
+    assert_allclose(ica.fit(X).mixing[-1], 0, atol=1e-12)
+
+
+def test_the_defaults_are_those_documented():
+    noise = np.random.default_rng(0).normal(size=(300, 6))
+    models = [(ica.fit(noise, seed), ica.fit(noise, seed, tol=1e-6, max_iter=200)) for seed in range(5)]
+    assert not all(default.converged for default, _ in models)
+    for default, explicit in models:
+        assert_array_equal(default.unmixing, explicit.unmixing)
+    assert ica.LogCosh() == ica.LogCosh(a=1)
+
+
+def test_settling_means_a_turn_under_the_tolerance():
+    z, G, start = white(np.random.default_rng(0))[:2], ica.LogCosh(), np.eye(2)
+    for scheme, rows in [(ica.symmetric, 2), (ica.deflation, 1)]:
+        turn = ica.turn(scheme(start, z, G, 1e-9, 1)[0][:rows], start[:rows])
+        assert [scheme(start, z, G, tol, 1)[1] for tol in (turn, 1.01 * turn)] == [False, True]

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from nnfinance import bp, grnn, ica, kernels, lssvm, metrics, pca, rbf, rhd, svr
+from nnfinance import bp, gradcheck, grnn, ica, kernels, lssvm, metrics, pca, rbf, rhd, svr
 
 RNG = np.random.default_rng(0)
 X, Y = RNG.integers(-3, 4, size=(30, 3)).astype(float), RNG.integers(-2, 3, size=30).astype(float)
@@ -90,6 +90,10 @@ SETTINGS = {
     kernels.Sigmoid: {"gamma": [0], "coef0": [np.inf]},
     partial(metrics.mse, [1, 2]): {"predicted": [[1], [1, np.nan]]},
     partial(rhd.rhd, [1, 2]): {"reconstructed": [[1, 2, 3], [1, np.nan]]},
+    partial(metrics.mse, predicted=[1, 2]): {"actual": [[1, np.nan]]},
+    partial(rhd.rhd, reconstructed=[1, 2]): {"original": [[1, np.nan]]},
+    metrics.log_return: {"prices": [[1, np.nan]]},
+    partial(gradcheck.check, np.sum, [1], x=[1]): {"x": [[np.nan]], "h": [-1]},
 }
 
 
@@ -103,23 +107,58 @@ def test_bad_settings_are_named(call, name, value):
 
 
 @pytest.mark.parametrize(
-    ("fit", "shape"),
+    ("fit", "shape", "limit"),
     [
-        (partial(bp.fit, runs=10**7), (30, 3)),
-        (partial(rbf.fit, runs=10**6), (30, 3)),
-        (grnn.fit, (200_001, 1)),
-        (svr.fit, (50_001, 1)),
-        (partial(svr.fit, kernel=kernels.Linear()), (1_000_001, 1)),
-        (partial(svr.fit, kernel=kernels.Sigmoid()), (4_001, 1)),
-        (lssvm.fit, (100_001, 1)),
-        (partial(lssvm.fit, kernel=kernels.Sigmoid()), (20_001, 1)),
-        (METHODS["pca"], (2, 2_001)),
-        (METHODS["ica"], (2, 201)),
+        (partial(bp.fit, runs=10**7), (30, 3), 100_000_000),
+        (partial(rbf.fit, centres=1000, epochs=1, runs=2), (10_001, 1), 20_000_000),
+        (rbf.fit, (9, 1), 9),
+        (grnn.fit, (200_001, 1), 200_000),
+        (svr.fit, (50_001, 1), 50_000),
+        (partial(svr.fit, kernel=kernels.Linear()), (1_000_001, 1), 1_000_000),
+        (partial(svr.fit, kernel=kernels.Sigmoid()), (4_001, 1), 4_000),
+        (lssvm.fit, (100_001, 1), 100_000),
+        (partial(lssvm.fit, kernel=kernels.Sigmoid()), (20_001, 1), 20_000),
+        (METHODS["pca"], (2, 2_001), 2_000),
+        (METHODS["pca"], (25_001, 2_000), 50_000_000),
+        (METHODS["ica"], (2, 201), 200),
     ],
 )
-def test_input_past_a_limit_is_refused_with_a_remedy(fit, shape):
-    with pytest.raises(ValueError, match=r"over the limit of [\d,]+; \w"):
-        fit(np.ones(shape), np.ones(shape[0]))
+def test_input_past_a_limit_is_refused_with_a_remedy(fit, shape, limit):
+    with pytest.raises(ValueError, match=rf"^(the number|runs|centres)\b.* over the limit of {limit:,}; [a-z]+ "):
+        fit(np.broadcast_to(1.0, shape), np.ones(shape[0]))
+
+
+DEFAULTS = {
+    bp.fit: {"hidden": (3,), "eta": 0.01, "batch_size": 10, "epochs": 1000, "runs": 1, "seed": 0, "slope": 1},
+    rbf.fit: {"centres": 10, "seed": 0, "epochs": 100, "runs": 1},
+    svr.fit: {"kernel": kernels.Gaussian(1 / 3), "cost": 1, "epsilon": 0.1, "tol": 1e-4},
+    lssvm.fit: {"kernel": kernels.Gaussian(1 / 3), "gamma": 100},
+    ica.fit: {"seed": 0, "scheme": "symmetric", "contrast": ica.LogCosh(1), "tol": 1e-6},
+}
+
+
+@pytest.mark.parametrize("fit", DEFAULTS, ids=lambda fit: fit.__module__)
+def test_the_defaults_are_those_documented(fit):
+    data = [X] if fit is ica.fit else [X[:12], Y[:12] / 4]
+    np.testing.assert_equal(vars(fit(*data)), vars(fit(*data, **DEFAULTS[fit])))
+
+
+@pytest.mark.parametrize("fit", [REGRESSORS["bp"], REGRESSORS["rbf"], ica.fit])
+def test_the_seed_matters(fit):
+    data = [X] if fit is ica.fit else [X, Y]
+    assert (apply(fit(*data, seed=1), X) != apply(fit(*data, seed=2), X)).any()
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *(kernel() for kernel in (kernels.Linear, kernels.Polynomial, kernels.Gaussian, kernels.Sigmoid)),
+        *(ica.LogCosh(), ica.Gauss(), gradcheck.Result(0.0, (0,), 1.0, 1.0)),
+    ],
+)
+def test_kernels_contrasts_and_results_are_frozen(value):
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        value.gamma = 2
 
 
 def test_the_equations_need_only_numpy():

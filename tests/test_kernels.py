@@ -61,3 +61,15 @@ def test_explicit_features_reproduce_the_kernel_matrix(rng, kernel):
 
 def test_features_give_up_beyond_the_allowed_rank():
     assert features(kernels.Gaussian(5.0), np.random.default_rng(0).normal(size=(200, 6)), 50) is None
+
+
+def test_the_defaults_are_those_of_libsvm_for_one_input():
+    assert kernels.Polynomial() == kernels.Polynomial(gamma=1, degree=3, coef0=0)
+    assert kernels.Gaussian() == kernels.Gaussian(gamma=1)
+    assert kernels.Sigmoid() == kernels.Sigmoid(gamma=1, coef0=0)
+
+
+def test_a_kernel_overflows_beyond_1e100_of_either_sign():
+    assert kernels.check(kernels.Polynomial(1.0, 1, -1e100), np.zeros((1, 1))) == 1e100
+    with pytest.raises(ValueError, match="overflows"):
+        kernels.check(kernels.Polynomial(1.0, 3, -1e34), np.zeros((1, 1)))

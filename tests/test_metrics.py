@@ -48,3 +48,9 @@ def test_a_column_never_broadcasts_against_a_vector():
 def test_undefined_values_are_errors(call, cause):
     with pytest.raises(ValueError, match=f"undefined.*{cause}"):
         call()
+
+
+def test_rounding_never_carries_r_beyond_one():
+    for y in np.random.default_rng(0).normal(size=(30, 15)):
+        assert 1 - 1e-12 < metrics.correlation(y, y) <= 1
+        assert -1 <= metrics.correlation(y, -y) < -1 + 1e-12

@@ -91,3 +91,18 @@ def test_deficient_rank_gives_the_components_that_exist(method):
         assert np.linalg.matrix_rank(result) == rank
     with pytest.raises(ValueError, match="constant"):
         method.fit(np.ones((5, 2)))
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1e9])
+def test_directions_without_variance_are_judged_against_the_largest(unit):
+    assert_allclose(pca.eigenpairs(unit * np.diag([0, 1e-13, 1e-11, 1]))[0], [unit, unit * 1e-11])
+    assert pca.eigenpairs(np.zeros((2, 2)))[0].size == 0
+
+
+def test_entries_tie_to_eight_digits_at_any_scale():
+    vectors = np.array([[-1 + 1e-7, -1 + 1e-8, -1 + 1e-9], [1, 1, 1]])
+    assert pca.signs(vectors).tolist() == pca.signs(1024 * vectors).tolist() == [1, -1, -1]
+
+
+def test_a_share_of_one_needs_every_component_and_no_more():
+    assert pca.components_needed(np.array([2.0, 1, 1]), 1.0) == 3

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -92,3 +93,31 @@ def test_fit_does_not_depend_on_the_units(rng, unit):
     X, y = regression(rng)
     scaled = rbf.fit(unit * X, y / unit, centres=3, epochs=10).predict(unit * X)
     assert_allclose(scaled * unit, rbf.fit(X, y, centres=3, epochs=10).predict(X), atol=1e-9)
+
+
+def test_training_starts_a_hundredth_of_a_scale_from_distinct_rows_and_their_local_means():
+    X, y = regression(np.random.default_rng(0), n=12)
+    X += [0, 5, 50]
+    model, spread = rbf.fit(X, y, centres=8, epochs=1), np.sqrt(np.trace(np.cov(X.T, ddof=0)))
+    rows = cdist(model.centres[0], X).argmin(axis=1)
+    assert len(set(rows)) == 8
+    assert_allclose(np.abs(model.centres[0] - X[rows]), spread / 100)
+    assert_allclose(np.abs(np.log(model.beta * spread**2 / 8)), 1 / 100)
+    assert_allclose(np.abs(model.weights[0, :, 0] - as_printed(X[rows], y[:, None], X, 8 / spread**2)), y.std() / 100)
+
+
+def test_steps_grow_tenfold_at_most_and_pause_before_turning_back():
+    X = np.random.default_rng(0).normal(size=(30, 1))
+    y = np.sign(X[:, 0])  # a jump keeps the widths shrinking
+    path = [np.log(rbf.fit(X, y, centres=4, epochs=epochs).beta) for epochs in range(1, 25)]
+    moves = np.diff(path, axis=0).round(12)
+    assert np.abs(moves).max() == 0.1
+    assert (moves == 0).any()
+    assert (moves[1:] * moves[:-1] >= 0).all()
+
+
+@pytest.mark.parametrize("n", [1, 3])
+def test_rows_that_are_all_alike_give_the_mean_and_a_unit_width(n):
+    model = rbf.fit(np.full((n, 2), 0.1), np.arange(n), centres=1, epochs=1)
+    assert_allclose(model.predict([[5, 5]]), (n - 1) / 2, atol=0.01)
+    assert_allclose(model.beta, 1, rtol=0.02)

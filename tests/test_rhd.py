@@ -41,3 +41,9 @@ def test_tna_orders_the_components_by_strength(rng):
     X, mixing, sources = graded(rng)
     assert rhd.tna_order(X, mixing, sources) == [1, 2, 0]
     assert rhd.rhd_without_each(X, mixing, sources, [0, 1]).tolist() == [np.inf, np.inf, 1]
+
+
+def test_one_move_is_the_least_that_can_be_compared():
+    assert rhd.rhd([1, 2], [2, 1]) == 4
+    with pytest.raises(ValueError, match="two rows"):
+        rhd.rhd([1], [1])

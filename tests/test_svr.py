@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.svm import SVR
 
-from nnfinance import gram, kernels, svr
+from nnfinance import gram, kernels, svr, svr_solver
 from tests.strategies import lagged, regression, rngs
 
 PEERS = {
@@ -116,3 +118,44 @@ def test_running_out_of_steps_is_reported():
     assert (model.converged, model.steps) == (False, 2)
     assert np.abs(model.beta).max() <= 100
     assert model.duality_gap > 1
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1e9])
+def test_definite_part_drops_what_is_rounding_at_any_scale(scale):
+    assert_allclose(svr.definite_part(scale * np.diag([-1, 0, 1e-13, 1e-11]))[1], [scale * 1e-11])
+    assert svr.definite_part(np.zeros((2, 2)))[1].size == 0
+
+
+@pytest.mark.parametrize("kernel", [kernels.Linear(), kernels.Gaussian(0.4), kernels.Sigmoid(0.3)])
+@pytest.mark.parametrize("unit", [2.0**-20, 2.0**20])
+def test_the_tolerance_follows_the_units_of_y(kernel, unit):
+    X, y = regression(np.random.default_rng(0))
+    scaled, plain = svr.fit(X, unit * y, kernel, unit, unit * 0.1), svr.fit(X, y, kernel)
+    assert_allclose(scaled.predict(X) / unit, plain.predict(X), atol=1e-9)
+    assert scaled.steps == plain.steps
+
+
+@pytest.mark.parametrize("kernel", [kernels.Linear(), kernels.Sigmoid()])
+def test_a_kernel_that_is_zero_everywhere_gives_the_median(kernel):
+    model = svr.fit(np.zeros((5, 2)), [9, 1, 2, 3, 50], kernel, epsilon=0)
+    assert_allclose(model.predict([[0, 0]]), 3, atol=0.01)
+
+
+def test_only_the_support_vectors_are_kept():
+    X, y = regression(np.random.default_rng(0))
+    model = svr.fit(X, y, epsilon=0.5)
+    assert_allclose(model.centres, X[model.support])
+    assert_allclose(model.coefficients, model.beta[model.support])
+
+
+def test_a_linear_kernel_keeps_its_digits_far_from_the_origin():
+    X, y = regression(np.random.default_rng(0))
+    far, near = svr.fit(X + 1e5, y + 1e9, kernels.Linear()), svr.fit(X, y, kernels.Linear())
+    assert far.converged
+    assert_allclose(far.predict(X + 1e5) - 1e9, near.predict(X), atol=1e-3)
+
+
+def test_the_solver_has_5000_steps_by_default(monkeypatch):
+    monkeypatch.setattr(svr_solver, "solve", solve := Mock(wraps=svr_solver.solve))
+    svr.fit([[0], [1]], [0, 1])
+    assert solve.call_args.args[1] == 5000
