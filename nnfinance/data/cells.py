@@ -100,11 +100,11 @@ def dates(cells: Sequence[str], order: str | None, where: Where) -> tuple[Dates,
     return days, best
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """Return the mark that most of the telling cells have: 1.5 and 1,234,567 tell, 1.234 does not."""
+def decimal_mark(cells: Iterable[str], least: int = 1) -> str | None:
+    """Return the mark of most telling cells, if `least` agree: 1.5 and 1,234,567 tell, 1.234 does not."""
     fits = ([mark for mark in NUMBERS if NUMBERS[mark].fullmatch(cell.rstrip("% "))] for cell in cells)
     votes = Counter(marks[0] for marks in fits if len(marks) == 1)
-    return votes.most_common(1)[0][0] if votes else None
+    return votes.most_common(1)[0][0] if max(votes.values(), default=0) >= least else None
 
 
 def is_doubtful(cell: str, marks: str) -> bool:

@@ -18,8 +18,12 @@ MISLABELLED = 0.2  # the share of rows outside their own high and low that stray
 
 def read_numbers(table: Table, roles: dict[str, int], mark: str | None) -> Series:
     text = {role: table.column(roles[role]) for role in SERIES if role in roles}
-    sample = table.rows[:: len(table.rows) // 500 + 1]
-    mark = mark or cells.decimal_mark(cell for _, row in sample for cell in row) or assumed_mark(table, text)
+    step = len(table.rows) // 500 + 1
+    sample = table.rows[::step]
+    mark = mark or cells.decimal_mark(cell for column in text.values() for cell in column[::step])
+    # Another column may settle it if it is full of numbers, but not a stray remark.
+    mark = mark or cells.decimal_mark((cell for _, row in sample for cell in row), least=len(sample) // 2 + 1)
+    mark = mark or assumed_mark(table, text)
     if mark == ",":
         table.notes.append("The decimal mark is a comma.")
     return {role: cells.numbers(column, mark, partial(table.where, role=role)) for role, column in text.items()}
@@ -74,10 +78,10 @@ def one_row_per_date(table: Table, dates: Dates, series: Series) -> tuple[Dates,
     return distinct, {role: values[first] for role, values in series.items()}
 
 
-def plausible(series: Series, notes: list[str]) -> Series:
+def plausible(series: Series, notes: list[str], largest_rate: float) -> Series:
     """Leave out series that are empty, or cannot be what their names say."""
     unfit = {role: "empty" for role, values in series.items() if np.isnan(values).all()}
-    if "turnover" in series and 0 < np.nan_to_num(series["turnover"]).max() < 1:
+    if "turnover" in series and 0 < np.nan_to_num(series["turnover"]).max() < largest_rate:
         unfit["turnover"] = "a rate, not an amount"
     if "high" in series and "low" in series:
         inner = np.array([series["close"], series.get("open", series["close"])])

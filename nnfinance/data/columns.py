@@ -13,12 +13,19 @@ NAMES = {
     "adj_close": "adjclose adjustedclose closeadj closeadjusted adjusted 复权收盘价",
     "volume": "volume vol 成交量 交易量 总手 totaltradedquantity sharestraded tickvol tickvolume",
     "turnover": "amount 成交额 成交金额 金额 money turnover value",
-    "ticker": "ticker symbol stocksymbol tscode code stockcode 股票代码 证券代码 代码 stock name 股票名称 名称",
+    "ticker": "ticker symbol stocksymbol tscode code stockcode 股票代码 证券代码 代码 stock instrument security asset "
+    "ric isin 合约 品种 name 股票名称 证券名称 证券简称 名称",
     "status": "tradestatus",
 }
 ROLES = {name: (role, rank) for role, names in NAMES.items() for rank, name in enumerate(names.split())}
 # The previous close, the turnover rate and daily changes are never a series, however they are spelled.
-LOOKALIKE = re.compile(r"%|\b(prev|pre.?close|prior|change)|turnover[\W_]*ra|^turn$|pct|chg|昨|前收|换手|涨跌", re.I)
+LOOKALIKE = re.compile(
+    r"%|\b(prev|pre.?close|prior|change|return)|turnover[\W_]*ra|^turn$|pct|chg|昨|前收|换手|涨跌|收益", re.I
+)
+# Vendors spell the adjusted close in too many ways to list.
+ADJUSTED = re.compile(
+    r"(?!.*(unadj|notadj|[不未]复权|open|high|low|factor))(?=.*(adj|复权)).*(close|price|收盘|复权价)"
+)
 
 
 def key(name: str) -> str:
@@ -27,10 +34,11 @@ def key(name: str) -> str:
 
 
 def meaning(name: str) -> tuple[str, int]:
-    """Return a name's role, "" if it has none, and its rank in that role. A unit in brackets is ignored."""
+    """Return a name's role, "" if it has none, and its rank in that role. A unit in brackets, or "4. ", is ignored."""
     if LOOKALIKE.search(name):
         return "", 0
-    return ROLES.get(key(name)) or ROLES.get(key(re.sub(r"[(\[（].*", "", name)), ("", 0))
+    listed = ROLES.get(key(name)) or ROLES.get(key(re.sub(r"^\d\. |[(\[（].*", "", name)))
+    return listed or (("adj_close", len(ROLES)) if ADJUSTED.match(key(name)) else ("", 0))
 
 
 def role(name: str) -> str:

@@ -51,6 +51,8 @@ def from_object(data: Any, options: ReadOptions = DEFAULTS) -> Prices:
     """Read a pandas Series or DataFrame as if it were a file, or take an array as closes, oldest first."""
     if hasattr(data, "iloc"):
         return interpret(from_pandas(data), "prices", options)
+    if options != DEFAULTS:
+        raise ValueError("an array of closes has no columns or tickers; leave out the options for reading")
     close = vector("the array of closes", data).copy()
     return Prices("prices", row_numbers(len(close)), {"close": close})
 
@@ -95,7 +97,8 @@ def interpret(table: Table, name: str, options: ReadOptions) -> Prices:
         table.notes.append("No dates were found, so the rows are taken as oldest first.")
     else:
         dates, series = one_row_per_date(table, read_dates(table, date, options.date_order), series)
-    series = plausible(series, table.notes)
+    vague = "turnover" in roles and columns.key(table.names[roles["turnover"]]) == "turnover"  # may be in percent
+    series = plausible(series, table.notes, largest_rate=100 if vague else 1)
     used = {"date": date} | {role: roles[role] for role in series}
     sources = (f"{role} from {table.label(i)}" for role, i in used.items() if i is not None)
     return Prices(options.ticker or name, dates, series, (f"Read {', '.join(sources)}.", *table.notes))
@@ -138,7 +141,9 @@ def date_column(table: Table, name: str | None) -> int | None:
         enough = (max(counts, default=0) if table.needs_dates else len(head)) / 2  # a volume can look like 20190304
         date = next((i for i, count in enumerate(counts) if count > enough), None)
     if date is None and table.needs_dates:
-        raise ValueError("no column holds dates, such as 2019-03-04; name it with --date-column or --columns")
+        raise ValueError(
+            "no column holds dates with a day, such as 2019-03-04; name it with --date-column or --columns"
+        )
     return date
 
 

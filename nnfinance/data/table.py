@@ -70,7 +70,7 @@ def from_rows(rows: list[Row], price: str | None) -> Table:
             raise ValueError("the file is empty; export it again")
         line, cells = rows[:2][-1]
         raise ValueError(
-            "no row has a price and a date written like 2019-03-04 (not as a count of days or seconds); "
+            "no row has a price and a date written like 2019-03-04 (not a bare month, or a count of days or seconds); "
             f"line {line} is {', '.join(cells)[:60]!r}"
         )
     line, names = header(rows[:start], price)
@@ -130,8 +130,10 @@ def from_pandas(data: Any) -> Table:
     index = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
     index = [level for level in index if not level.name or level.name not in names]
     columns = [list(map(spelled, column.tolist())) for column in index + series]
+    # `pd.concat` stacks instruments under an index level of text that has no name.
+    stacked = [bool(index[1:] and cells and not (is_date(cells[0]) or is_number(cells[0]))) for cells in columns]
     return Table(
-        names=[spelled(level.name) for level in index] + names,
+        names=[spelled(level.name) or "ticker" * text for level, text in zip(index, stacked)] + names,
         rows=list(enumerate(map(list, zip(*columns)))),
         tickers=[""] * len(index) + others[0] if others else [],
         unit="row",

@@ -285,3 +285,30 @@ def test_a_damaged_file_gives_sound_prices_or_a_message(read, start, length, jun
     else:
         assert np.isfinite(prices.close).all()
         assert (prices.dates[1:] > prices.dates[:-1]).all()
+
+
+@pytest.mark.parametrize("name", ["Adj Close Price", "Adj. Price", "前复权收盘价", "5. adjusted close"])
+def test_an_adjusted_close_is_known_by_any_name(read, name):
+    prices = read(f"Date,Unadjusted Price,Close,Adj Open,Adj Factor,{name}\n2020-01-01,9,3,8,7,1.5\n")
+    assert {key: values.tolist() for key, values in prices.series.items()} == {"close": [3], "adj_close": [1.5]}
+
+
+def test_a_stray_remark_does_not_decide_the_decimal_mark(read):
+    assert read('Date,Close,Note\n2020-01-01,1.234,"1,2"\n2020-01-02,1.250,\n').close.tolist() == [1.234, 1.25]
+
+
+def test_a_turnover_in_percent_is_left_out_but_a_small_amount_is_not(read):
+    found = [list(read(f"Date,Close,{name}\n2020-01-01,3,2.3\n").series) for name in ("Turnover", "成交额(亿)")]
+    assert found == [["close"], ["close", "turnover"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Date,Instrument,Close\n2020-01-01,A,3\n2020-01-02,B,400\n", "several tickers"),
+        ("Date,Return\n2020-01-01,0.1\n", "no close"),
+    ],
+)
+def test_what_is_not_one_instruments_close_is_refused(read, content, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(content)
