@@ -19,6 +19,8 @@ def finite(name: str, values: ArrayLike) -> Array:
     """Return the values as floats, refusing anything empty, non-numeric or non-finite."""
     try:
         array = np.asarray(values)
+        if array is not values and isinstance(values, np.ndarray) and np.ma.is_masked(values):
+            raise TypeError("some are masked")
         if array.dtype.kind in "cmM":
             raise TypeError(f"its type is {array.dtype}")
         array = array.astype(float, copy=False)
@@ -35,7 +37,8 @@ def matrix(name: str, values: ArrayLike, width: int | None = None, *, stacked: b
     """Check a matrix with samples as rows. If `stacked`, it may have one leading axis of runs."""
     array = finite(name, values)
     if array.ndim not in (2, 2 + stacked):
-        raise ValueError(f"{name} must have shape (samples, inputs), not {array.shape}; one input is {name}[:, None]")
+        hint = f"one input is {name}[:, None], and one sample is {name}[None]"
+        raise ValueError(f"{name} must have shape (samples, inputs), not {array.shape}; {hint}")
     if width is not None and array.shape[-1] != width:
         raise ValueError(f"{name} has {array.shape[-1]} columns, but the model was fitted on {width}")
     return array

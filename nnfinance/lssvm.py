@@ -112,7 +112,7 @@ class Machine:
     """A fitted LS-SVM."""
 
     kernel: Kernel
-    centres: Array  # the training rows
+    centres: Array  # the training rows; with the linear kernel, less the first
     alpha: Array
     b: float
     objective: float  # Eq. (14) at the solution
@@ -134,6 +134,9 @@ def fit(
     """
     X, y = arrays.samples(X, y)
     kernel = kernels.Gaussian(1 / X.shape[1]) if kernel is None else kernel
+    # Σα = 0, so with the linear kernel, moving the origin changes only b. It saves raw prices from cancelling.
+    origin = X[0] * isinstance(kernel, kernels.Linear)
+    X = X - origin
     largest, n = kernels.check(kernel, X), len(y)
     arrays.positive("gamma", gamma)
     arrays.limit("the number of rows in X", n, MAX_ROWS, "fit on the latest rows")
@@ -152,4 +155,6 @@ def fit(
         raise ValueError(f"gamma = {gamma:g} makes Eq. (17) singular to rounding; lower gamma, or scale X")
 
     xi = -alpha / gamma
-    return Machine(kernel, X.copy(), alpha, b + y[0], objective(float(alpha @ (target + xi)), xi, gamma))
+    return Machine(
+        kernel, X, alpha, float(b + y[0] - alpha @ X @ origin), objective(float(alpha @ (target + xi)), xi, gamma)
+    )

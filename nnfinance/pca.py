@@ -18,14 +18,14 @@ MAX_ENTRIES = 50_000_000
 def moments(x: Array) -> tuple[Array, Array]:
     """Give each variable's mean x̄ and standard deviation s: liu2011, §2.3.
 
-    A variable that is constant up to rounding gets s = ∞, so that it standardises to zero and not to noise.
+    A variable that is constant to 12 digits gets s = ∞, so that it standardises to zero and not to noise.
     x: (variables, n) -> (variables, 1), (variables, 1)
     """
     deviation = np.subtract(x, x[:, :1], order="C")  # exactly zero for a constant, which a mean need not give
     offset = deviation.sum(axis=1, keepdims=True) / x.shape[1]
     deviation -= offset
     mean, s = x[:, :1] + offset, np.sqrt(np.vecdot(deviation, deviation)[:, None] / x.shape[1])
-    return mean, np.where(s > 1e-15 * np.abs(mean), s, np.inf)
+    return mean, np.where(s > 1e-12 * np.abs(mean), s, np.inf)
 
 
 def centre(x: Array, mean: Array) -> Array:
