@@ -4,7 +4,7 @@ The equations are in `bp`, `rbf`, `grnn`, `kernels`, `svr`, `lssvm`, `ica`, `rhd
 `compare` runs every model on your own prices.
 """
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +33,6 @@ def compare(data: Any, **options: Any) -> "Report":
     prices = (
         reader.read_prices(data, reading) if isinstance(data, str | PathLike) else reader.from_object(data, reading)
     )
-    if reading.column:  # the column asked for wins over an adjusted close beside it
-        prices.series.pop("adj_close", None)
+    if reading.column and prices.series.pop("adj_close", None) is not None:
+        prices = replace(prices, notes=(*prices.notes, "Using the column that was named, and not the adjusted close."))
     return Report(**vars(comparison.run(prices, settings)))

@@ -18,7 +18,7 @@ READING = {
     "--ticker": "the instrument to read, when the file has several",
     "--column": "the price column, by its header",
     "--date-column": "the date column, by its header",
-    "--columns": "every column in order, with - to skip one: date,-,open,high,low,close,volume",
+    "--columns": "every column in order, with - to skip one: --columns=-,date,open,high,low,close",
     "--date-order": "dmy, mdy or ymd, when the dates cannot tell",
     "--decimal": "the decimal mark, . or , when the numbers cannot tell",
     "--encoding": "the text encoding, if it is detected wrongly",
@@ -70,16 +70,20 @@ def read(file: Path, **options: Any) -> int:
 
 
 def compare(file: Path, as_json: bool = False, out: Path | None = None, **options: Any) -> int:
-    from nnfinance.report import comparison, folder
+    from nnfinance.report import comparison
 
     if out:
-        folder.check(out, comparison.OPENINGS)
+        comparison.check_folder(out)
     report = nnfinance.compare(file, **options)
     print(json.dumps(report.as_dict(), indent=1, allow_nan=False) if as_json else report)
     if out:
         report.save(out)
         log.info("Wrote forecasts.csv and the plots to %s", out)
     return 0
+
+
+def path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111  (Path's own raises on a name like "~$book.xlsx")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -94,10 +98,10 @@ def parser() -> argparse.ArgumentParser:
 
     sub = command(reproduce, "run both studies, and write their tables and figures")
     sub.add_argument(
-        "--data", type=Path, metavar="DIR", help="the papers' data (else NNFINANCE_DATA, the cache, the sample)"
+        "--data", type=path, metavar="DIR", help="the papers' data (else NNFINANCE_DATA, the cache, the sample)"
     )
     sub.add_argument("--download", action="store_true", help="fetch the papers' data, 2 MB, into the cache")
-    sub.add_argument("--out", type=Path, metavar="DIR", help="where to write (figures, or figures/sample)")
+    sub.add_argument("--out", type=path, metavar="DIR", help="where to write (figures, or figures/sample)")
     sub.add_argument("--seed", type=int, metavar="N", help="the random seed (0)")
 
     command(gradcheck, "check every analytic derivative against central differences")
@@ -114,11 +118,11 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("--refit", type=int, metavar="N", help="refit every N held-out rows (never)")
     sub.add_argument("--seed", type=int, metavar="N", help="the random seed (0)")
     sub.add_argument("--json", dest="as_json", action="store_true", help="print JSON instead of the table")
-    sub.add_argument("--out", type=Path, metavar="DIR", help="also write forecasts.csv and plots there")
+    sub.add_argument("--out", type=path, metavar="DIR", help="also write forecasts.csv and plots there")
 
     for each in (reader, sub):
         each.add_argument(
-            "file", type=Path, metavar="FILE", help="CSV or other delimited text, .xlsx, or TongDaXin .day"
+            "file", type=path, metavar="FILE", help="CSV or other delimited text, .xlsx, or TongDaXin .day"
         )
         group = each.add_argument_group("reading the file")
         for option, text in READING.items():

@@ -84,7 +84,12 @@ def test_a_mistake_gives_a_message_and_a_failing_status(run, args, cause):
 
 @pytest.mark.parametrize(
     ("command", "name"),
-    [(["reproduce"], "README.md"), (["reproduce"], "results.json"), (["compare", "p.csv"], "forecasts.csv")],
+    [
+        (["reproduce"], "README.md"),
+        (["reproduce"], "results.json"),
+        (["compare", "p.csv"], "forecasts.csv"),
+        (["compare", "p.csv"], "ratios.png"),
+    ],
 )
 def test_the_users_own_files_are_never_overwritten(run, tmp_path, command, name):
     (tmp_path / name).write_text("mine")

@@ -15,7 +15,9 @@ from nnfinance.report import folder
 from nnfinance.report.tables import aligned, digits, number, p_value
 from nnfinance.studies.comparison import Comparison
 
-OPENINGS = {"forecasts.csv": "date,actual,naive,drift"}
+
+def check_folder(out: Path) -> None:
+    folder.check(out, {"forecasts.csv": "date,actual,naive,drift"}, ["forecasts.png", "ratios.png"])
 
 
 def csv(dates: Dates, columns: Mapping[str, Array]) -> str:
@@ -109,5 +111,6 @@ class Report(Comparison):
         from nnfinance.report import comparison_figures  # matplotlib is slow to import
 
         columns = {"actual": self.forecasts["naive"].actual} | {name: f.mean for name, f in self.forecasts.items()}
-        folder.check(Path(out), OPENINGS)
-        folder.write(Path(out), {"forecasts.csv": csv(self.dates, columns).encode()} | comparison_figures.files(self))
+        out = Path(out).expanduser()
+        check_folder(out)
+        folder.write(out, {"forecasts.csv": csv(self.dates, columns).encode()} | comparison_figures.files(self))

@@ -1,21 +1,23 @@
 """Write a set of files into a folder: all of them or none, and never over a file that is the user's own."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 
-def check(folder: Path, openings: Mapping[str, str]) -> None:
-    """Refuse the folder if a file of one of these names does not begin as ours do."""
+def check(folder: Path, openings: Mapping[str, str], companions: Iterable[str] = ()) -> None:
+    """Refuse the folder if a named file does not begin as ours do, or a companion stands there without any of them."""
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not existing.is_dir():
         raise ValueError(f"{existing} is not a folder; choose another with --out")
-    for name, opening in openings.items():
-        path = folder / name
-        if path.exists() and not (path.is_file() and path.read_bytes().startswith(opening.encode())):
-            raise ValueError(
-                f"{path} was not written by nnfinance, so it is left alone; choose another folder with --out"
-            )
+    ours = [
+        n
+        for n, text in openings.items()
+        if (folder / n).is_file() and (folder / n).read_bytes().startswith(text.encode())
+    ]
+    for name in [*openings, *(() if ours else companions)]:
+        if name not in ours and (folder / name).exists():
+            raise ValueError(f"{folder / name} was not written by nnfinance, so it is left alone; choose another --out")
 
 
 def write(folder: Path, files: Mapping[str, bytes]) -> None:

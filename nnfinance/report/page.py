@@ -48,7 +48,10 @@ def _opening(result: Reproduction) -> Iterator[str]:
             "**These are not the papers' data**, so nothing here confirms or refutes them. "
             "For their data, run `nnfinance reproduce --download`."
         )
-    yield f"The data are {result.data.credit}. The seed is {result.seed}, and `results.json` has every score."
+    yield (
+        f"The data are {result.data.credit}. `results.json` has every score. The seed is {result.seed}; a close "
+        "ranking, or a p near 0.05, can go the other way with another `--seed`."
+    )
 
 
 def _finding(result: Reproduction) -> Iterator[str]:
@@ -144,6 +147,7 @@ def _liu2011(result: Reproduction) -> Iterator[str]:
         "FastICA, has its own row below. Components are numbered by their share of the variance, so the numbers are "
         "not the paper's."
     )
+    yield "In Tables 4 and 5, ± is over the networks on one fit of ICA. Other starts move ICA-BP's error much more."
     for k in (1, 2):
         yield from _numbered("liu2011", 3 + k, f"The close over Set {k}")
     for k, index in enumerate(result.sets, 1):
@@ -164,7 +168,7 @@ def _changes(result: Reproduction) -> Iterator[str]:
         "prices, are the same. PCA keeps what the 85% rule gives. Each setting is chosen within the training rows, on "
         "four expanding folds, as the most regularised one within a standard error of the best. **We adopted this rule "
         "after the papers' test rows had been seen**, and where a model matches the last price it mostly does so by "
-        "shrinking to the mean return: the errors fall, but that is not skill."
+        "shrinking to the mean return, which takes no skill."
     )
     if result.data.papers:
         yield tables.against_published(result)
@@ -191,9 +195,9 @@ def _why(result: Reproduction) -> Iterator[str]:
     above = (data.prices.close[-data.test :] > data.prices.close[: -data.test].max()).sum()
     yield (
         f"{data.prices.name} is above every training price in {above} of its {data.test} test {data.period}s. Refitted "
-        f"means every {ma2021.NETWORK_REFIT} {data.period}s for BP and RBF, and every {data.period} for the rest. A "
-        "shuffled split trains on the future, so that no test price is new. Each cell is MAPE % (RMSE ratio, hit "
-        "rate, p)."
+        f"means every {ma2021.NETWORK_REFIT} {data.period}s for BP and RBF, and every {data.period} for the rest; the "
+        "dynamic GRNN needs no refitting. A shuffled split trains on the future, so that no test price is new. Each "
+        "cell is MAPE % (RMSE ratio, hit rate, p)."
     )
     yield tables.splits(result.stocks)
     yield "### A close fit is the lagged price"

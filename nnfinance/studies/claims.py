@@ -36,7 +36,7 @@ def beats(a: Score, b: Score, margin: float = 1.0) -> bool:
 
 
 def _errors(s: Score) -> str:
-    return f"{LABELS[s.model]} {s.mse:{'.4g' if s.mse < 1000 else '.0f'}} and {s.mape:.2f}%"
+    return f"{LABELS[s.model]} MSE {s.mse:{'.4g' if s.mse < 1000 else '.0f'}} and MAPE {s.mape:.2f}%"
 
 
 def _place(scores: Scores, model: str, among: Sequence[str], wanted: int) -> Case:
@@ -126,7 +126,12 @@ def _ranking(index: Index) -> list[Case]:
         first, second = index.levels.scores[a], index.levels.scores[b]
         ok = first.mae < second.mae and first.rmse < second.rmse and (first.r or 0) > (second.r or 0)
         cases.append(
-            (ok, " against ".join(f"{LABELS[s.model]} {s.mae:.1f}, {s.rmse:.1f}, {s.r:.3f}" for s in (first, second)))
+            (
+                ok,
+                " against ".join(
+                    f"{LABELS[s.model]} (MAE {s.mae:.1f}, RMSE {s.rmse:.1f}, r {s.r:.3f})" for s in (first, second)
+                ),
+            )
         )
     return cases
 

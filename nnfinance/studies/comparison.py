@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 MIN_TRAINING, MIN_TEST = 30, 10
 MAX_ROWS, MAX_LAGS = 50_000, 60
-JUMP = 0.5  # a log return beyond this is more often a split than news
+JUMP = 0.25  # in log return; three bonus shares for ten make 0.26
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Options:
     def __post_init__(self) -> None:
         if self.protocol not in ("changes", "levels"):
             raise ValueError(f"--protocol must be changes or levels, not {self.protocol!r}")
+        if self.weekly not in (True, False):
+            raise ValueError(f"weekly must be True or False, not {self.weekly!r}")
         arrays.count("--lags", self.lags)
         arrays.limit("--lags", self.lags, MAX_LAGS, "use fewer")
         arrays.count("--refit", 1 if self.refit is None else self.refit)
@@ -127,12 +129,13 @@ def _prepare(prices: Prices, options: Options) -> Prices:
         )
     if (bad := prices.dates[prices.close <= 0]).size:
         raise ValueError(
-            f"{len(bad):,} closes are at or below zero, the last on {bad[-1]}, so they have no returns. Forward "
-            "adjustment (qfq) does this to old prices: export backward-adjusted ones (hfq), or --start after that date"
+            f"closes at or below zero have no returns, and there are {len(bad):,}, the last on {bad[-1]}. If they are "
+            "forward-adjusted (qfq), export backward-adjusted prices (hfq); or mend those rows, or --start after them"
         )
     prices = prices.weekly() if options.weekly else prices
     arrays.limit("the number of prices", len(prices), MAX_ROWS, "use --start or --weekly")
-    if (jumps := prices.dates[1:][np.abs(metrics.log_return(prices.close)) > JUMP]).size:
+    moves = np.abs(metrics.log_return(prices.close))
+    if moves.size and (jumps := prices.dates[1:][moves > max(JUMP, 10 * np.median(moves))]).size:
         note = (
             f"Jumps as large as a split: {len(jumps):,}, the last on {jumps[-1]}. Check that the prices are adjusted."
         )

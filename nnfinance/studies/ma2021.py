@@ -66,7 +66,7 @@ def shuffle(samples: Callable[[Prices], Samples], seed: int, prices: Prices) -> 
 
 def start(dataset: Dataset, seed: int, workers: Workers) -> Pending[Stock]:
     levels = on_levels(dataset)
-    main = {name: levels[name] for name in ("naive", "drift", "linear", *FIVE, "svr-linear")}
+    main = {name: levels[name] for name in ("naive", "drift", "linear", *FIVE)}
     main["bp"] = levels["bp"].fixed(epochs=EPOCHS)
     plans = [
         Plan(levels),

@@ -22,13 +22,26 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Hold back Ctrl-C. A worker started meanwhile inherits that, and so cannot die of it while it loads."""
+    mask = getattr(signal, "pthread_sigmask", None)  # Windows has none
+    before = mask(signal.SIG_BLOCK, [signal.SIGINT]) if mask else None
+    try:
+        yield
+    finally:
+        if mask:
+            mask(signal.SIG_SETMASK, before)
+
+
 @dataclass(frozen=True)
 class Workers:
     pool: ProcessPoolExecutor
     jobs: list[Future[Any]] = field(default_factory=list)
 
     def start(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> Pending[T]:
-        self.jobs.append(self.pool.submit(function, *args, **kwargs))
+        with _interrupts_held():
+            self.jobs.append(self.pool.submit(function, *args, **kwargs))
         return self.jobs[-1].result
 
     def wait(self) -> None:

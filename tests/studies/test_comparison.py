@@ -75,7 +75,7 @@ def test_prices_without_noise_name_no_winner(close):
 
 
 def test_a_jump_like_a_split_is_pointed_out():
-    assert "Jumps as large as a split: 1" in str(compare(PRICES.close / np.repeat([1, 2], 75)))
+    assert "Jumps as large as a split: 1" in str(compare(PRICES.close / np.repeat([1, 1.5], 75)))
 
 
 @pytest.mark.parametrize(
@@ -89,6 +89,10 @@ def test_a_jump_like_a_split_is_pointed_out():
         (FRAME, {"end": "3/4/2020"}, "--end must be a date"),
         (FRAME, {"models": "lstm"}, "no 'lstm'; choose from naive"),
         (FRAME, {"test_share": 20}, "--test-share"),
+        (pd.concat({"A": FRAME[:75], "B": FRAME[75:]}), {}, "several tickers"),
+        (PRICES.close, {"ticker": "A"}, "no columns or tickers"),
+        (np.ma.masked_greater(PRICES.close, PRICES.close.mean()), {}, "masked"),
+        (FRAME, {"weekly": "no"}, "weekly must be"),
         (FRAME, {"lags": 0}, "--lags"),
         (FRAME, {"refit": 0}, "--refit"),
         (FRAME, {"protocol": "prices"}, "--protocol"),
