@@ -233,6 +233,12 @@ def test_one_run_may_keep_its_leading_axis():
     assert_allclose(bp.fit(X[None], y[None], epochs=3).predict(X), bp.fit(X, y, epochs=3).predict(X))
 
 
+def test_a_long_input_is_predicted_as_its_parts_are():
+    X, y = regression(np.random.default_rng(0))
+    model = bp.fit(X, y, epochs=1, runs=2)
+    assert_allclose(model.predict_runs(np.tile(X, (500, 1))), np.tile(model.predict_runs(X), 500))
+
+
 def refusal(x, y, gains, cost=0.0, slope=1.0, output="linear"):
     """Give the word with which the networks `gain · σ(slope · x)` are refused, if they are."""
     gains = np.reshape(gains, (-1, 1, 1))
@@ -275,7 +281,7 @@ def test_saturation_is_judged_run_by_run_and_layer_by_layer():
 
 def test_saturation_is_judged_on_fewer_than_500_evenly_spaced_rows():
     def with_one_live_row(n, row):
-        return refusal(np.where(np.arange(n) == row, -9.0, 9.0), np.arange(n) % 2.0, [1.0])
+        return refusal(np.where(np.arange(n) == row, -9.0, 9.0), [np.arange(n) % 2.0], [1.0])
 
     assert [with_one_live_row(499, 1), with_one_live_row(500, 2), with_one_live_row(500, 1)] == [
         None,

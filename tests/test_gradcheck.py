@@ -10,7 +10,8 @@ from nnfinance import gradcheck
 from nnfinance.derivatives import every_derivative
 from tests.strategies import rngs, seeds
 
-each_derivative = pytest.mark.parametrize("derivative", every_derivative(), ids=lambda d: d.name)
+# Not `ids=`: pytest escapes those Greek letters anew at each collection, and mutmut then cannot find the tests.
+each_derivative = pytest.mark.parametrize("derivative", [pytest.param(d, id=d.name) for d in every_derivative()])
 
 
 @pytest.mark.gradcheck

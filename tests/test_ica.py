@@ -163,3 +163,13 @@ def test_settling_means_a_turn_under_the_tolerance():
     for scheme, rows in [(ica.symmetric, 2), (ica.deflation, 1)]:
         turn = ica.turn(scheme(start, z, G, 1e-9, 1)[0][:rows], start[:rows])
         assert [scheme(start, z, G, tol, 1)[1] for tol in (turn, 1.01 * turn)] == [False, True]
+
+
+@pytest.mark.parametrize("G", [ica.LogCosh(), ica.LogCosh(2), ica.Gauss()])
+@pytest.mark.parametrize("shape", [(5,), (2, 3, 5)])
+def test_the_contrasts_average_along_the_last_axis_of_any_shape(G, shape):
+    u, h = np.random.default_rng(0).normal(size=shape), 1e-4
+    g, mean_g_prime = G.derivatives(u)
+    assert_allclose(g, (G(u + h) - G(u - h)) / (2 * h), atol=1e-6)
+    assert_allclose(mean_g_prime, (G(u + h) - 2 * G(u) + G(u - h)).mean(axis=-1) / h**2, atol=1e-6)
+    assert ica.contrast_negentropy(u, G).shape == shape[:-1]

@@ -122,3 +122,12 @@ def test_features_may_number_a_quarter_of_the_rows_and_fill_640_mb(monkeypatch, 
     monkeypatch.setattr(lssvm, "features", sought := Mock(wraps=lambda kernel, X, max_rank: X))
     lssvm.fit(*regression(np.random.default_rng(0), n), LINEAR)
     assert sought.call_args.args[-1] == most
+
+
+def test_an_exactly_singular_system_names_gamma():
+    with pytest.raises(ValueError, match=r"^gamma = 1e\+20 .* singular"):
+        lssvm.fit([[0], [1], [1]], [1, 2, 3], LINEAR, 1e20)
+
+
+def test_one_row_gives_its_own_target():
+    assert lssvm.fit([[4]], [7], LINEAR).predict([[9]]) == 7
