@@ -269,6 +269,11 @@ def test_saturated_means_that_both_the_output_and_the_sigmoids_are_flat(z, gains
     assert refusal([-z / 2, z / 2], [90.0, 110], gains, slope=2.0) == verdict
 
 
+def test_one_live_row_in_25_is_just_enough():
+    verdicts = [refusal([0.0] + [99.0] * (n - 1), np.arange(n), [0.0]) for n in (25, 26)]
+    assert verdicts == [None, "saturated"]  # σ′ is ¼ on that row and 0 on the rest
+
+
 def test_saturation_is_judged_run_by_run_and_layer_by_layer():
     assert refusal([-9.0, 9], [[0.0, 1], [0, 1000]], [1.0, 99]) is None
     assert refusal([-9.0, 9], [[0.0, 1], [0, 1000]], [99.0, 6]) == "saturated"

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.linalg import polar
 from sklearn.svm import SVR
 
 from nnfinance import gram, kernels, svr, svr_solver
@@ -159,3 +160,16 @@ def test_the_solver_has_5000_steps_by_default(monkeypatch):
     monkeypatch.setattr(svr_solver, "solve", solve := Mock(wraps=svr_solver.solve))
     svr.fit([[0], [1]], [0, 1])
     assert solve.call_args.args[1] == 5000
+
+
+@pytest.mark.parametrize("kernel", [kernels.Linear(), kernels.Sigmoid()])
+def test_the_solver_is_told_the_scales_of_its_problem_or_one_if_there_is_none(monkeypatch, kernel):
+    monkeypatch.setattr(svr_solver, "solve", solve := Mock(wraps=svr_solver.solve))
+    X, y = regression(np.random.default_rng(0), 20)
+    svr.fit(X, y, kernel)
+    assert svr.fit([[0]], [7], kernel).predict([[1]]) == 7
+    usual, empty = (call.args[0] for call in solve.call_args_list)
+    omega = kernel(X, X)
+    definite_part = (omega + polar(omega)[1]) / 2
+    assert (usual.largest, usual.tol) == pytest.approx((definite_part.max(), 1e-4 * y.std()))
+    assert (empty.largest, empty.tol) == (1, 1e-4)
