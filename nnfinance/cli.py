@@ -37,7 +37,9 @@ def reproduce(data: Path | None = None, download: bool = False, out: Path | None
     folder.check(out, report.OPENINGS)
     log.info("Running both studies on %s", "the papers' data" if found.papers else "matplotlib's sample prices")
     result = reproduction.run(found, seed)
-    folder.write(out, report.files(result))
+    files = report.files(result)
+    folder.check(out, report.OPENINGS, files)  # the figures' names are known only now
+    folder.write(out, files)
     for claim in result.claims:
         print(f"{claim.verdict:14}{claim.paper:9}{claim.claim}")
     print(f"Wrote the figures and {out / 'README.md'}")

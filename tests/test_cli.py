@@ -98,6 +98,15 @@ def test_the_users_own_files_are_never_overwritten(run, tmp_path, command, name)
     assert f"{name} was not written by nnfinance" in err
 
 
+def test_a_figure_of_the_users_own_is_never_overwritten(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(reproduction, "run", lambda *args: None)
+    monkeypatch.setattr(report, "files", lambda result: {"README.md": b"ours", "finding.png": b"ours"})
+    (tmp_path / "finding.png").write_text("mine")
+    status, _, err = run("reproduce", "--out", ".")
+    assert (status, (tmp_path / "finding.png").read_text(), (tmp_path / "README.md").exists()) == (1, "mine", False)
+    assert "finding.png was not written by nnfinance" in err
+
+
 def test_reproduce_does_the_whole_job_on_the_sample(run, tmp_path, monkeypatch):
     for module, name, value in [
         (ma2021, "EPOCHS", 2),
