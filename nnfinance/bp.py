@@ -229,7 +229,7 @@ def fit(
         raise ValueError(f"output must be 'linear' or 'sigmoid', not {output!r}")
     sizes, rng = bp_setup.layer_sizes(X, hidden, runs), arrays.generator(seed)
 
-    stack = (runs,) if runs > 1 or X.ndim == 3 else ()  # a lone network is faster without the leading axis
+    stack = (runs,) if runs > 1 else ()  # a lone network is faster without the leading axis
     w, b = bp_setup.initial(sizes, stack, rng)
     live, trained = np.ones(runs, dtype=bool), np.zeros(runs, dtype=np.intp)
 

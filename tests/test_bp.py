@@ -60,6 +60,7 @@ def test_forward_chains_the_layers(rng, layers, slope, output):
 def test_quadratic_cost_is_half_the_mean_squared_norm(rng, units, n):
     a, y = rng.normal(size=(2, units, n)), rng.normal(size=(units, n))
     assert_allclose(bp.quadratic_cost(a, y), [np.mean(np.linalg.norm(y - run, axis=0) ** 2) / 2 for run in a])
+    assert_allclose(bp.quadratic_cost(a, np.stack([y, a[1]])), [bp.quadratic_cost(a[0], y), 0])  # a target for each run
 
 
 @given(rngs, slopes)
@@ -154,6 +155,14 @@ def test_fit_learns_and_reports_its_cost(output):
     assert_allclose(model.cost, ((runs - y) ** 2).mean(axis=1) / 2)
     assert model.cost.max() < 0.05 * y.var()
     assert len(set(model.cost)) == 3
+
+
+@pytest.mark.parametrize("threshold", [0, 0.1])
+def test_a_stack_of_one_run_is_the_lone_network(threshold):
+    X, y = regression(np.random.default_rng(0))
+    lone, stacked = (bp.fit(*data, epochs=30, threshold=threshold) for data in [(X, y), (X[None], y[None])])
+    assert_allclose(stacked.predict(X), lone.predict(X))
+    assert_allclose([stacked.cost, stacked.epochs], [lone.cost, lone.epochs])
 
 
 def test_a_run_stops_changing_at_the_threshold():

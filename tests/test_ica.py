@@ -155,7 +155,7 @@ def test_the_defaults_are_those_documented():
     assert not all(default.converged for default, _ in models)
     for default, explicit in models:
         assert_array_equal(default.unmixing, explicit.unmixing)
-    assert ica.LogCosh() == ica.LogCosh(a=1)
+    assert ica.LogCosh() == ica.LogCosh(a=1) != ica.LogCosh(a=2)
 
 
 def test_settling_means_a_turn_under_the_tolerance():
@@ -173,3 +173,10 @@ def test_the_contrasts_average_along_the_last_axis_of_any_shape(G, shape):
     assert_allclose(g, (G(u + h) - G(u - h)) / (2 * h), atol=1e-6)
     assert_allclose(mean_g_prime, (G(u + h) - 2 * G(u) + G(u - h)).mean(axis=-1) / h**2, atol=1e-6)
     assert ica.contrast_negentropy(u, G).shape == shape[:-1]
+
+
+@given(rngs, contrasts)
+def test_deflation_takes_the_last_row_from_its_start_without_a_step(rng, G):
+    start = rng.normal(size=(3, 3))
+    W, _ = ica.deflation(start, white(rng), G, 1e-6, 200)
+    assert_allclose(W[2:], ica.deflate(start[2:], W[:2]))

@@ -51,6 +51,7 @@ def test_deltas_are_derivatives_by_the_weights_and_exponents(rng):
     e = rbf.weight_delta(phi, y, np.exp(exponent))
     assert gradcheck.check(lambda w: cost(w, exponent), e.sum(axis=1, keepdims=True), w)
     assert gradcheck.check(lambda exponent: cost(w, exponent), rbf.exponent_delta(e, w, phi), exponent)
+    assert_allclose(rbf.weight_delta(phi, np.stack([y, phi]), np.exp(exponent)), [e, 0 * e])  # a target for each run
 
 
 @given(rngs)

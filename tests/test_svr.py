@@ -84,7 +84,11 @@ def test_fit_matches_libsvm(rng, kernel, cost, epsilon):
     (X, y), queries = regression(rng), rng.normal(size=(20, 3))
     peer = SVR(C=cost, epsilon=epsilon, tol=1e-7, **PEERS[kernel]).fit(X, y)
     model = svr.fit(X, y, kernel, cost, epsilon, tol=1e-6)
-    assert_allclose(model.predict(queries), peer.predict(queries), atol=2e-4)
+    # With no row on the tube's edge, a whole range of b is optimal, and LIBSVM may take an end of it.
+    least, greatest = svr_solver.bias_bounds(model.beta, y - kernel(X, X) @ model.beta, cost, epsilon)
+    assert model.b == pytest.approx((least + greatest) / 2, abs=1e-9)
+    shift = np.clip(peer.intercept_, least, greatest) - model.b
+    assert_allclose(model.predict(queries) + shift, peer.predict(queries), atol=2e-4)
     assert len(set(model.support) ^ set(peer.support_)) <= 1
 
 
