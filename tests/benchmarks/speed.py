@@ -12,6 +12,8 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from time import perf_counter
 
+from threadpoolctl import threadpool_limits
+
 from nnfinance.report.tables import markdown
 from tests.benchmarks.cases import KINDS, SIZES, cases, data
 
@@ -21,6 +23,8 @@ PATIENCE = 1.5  # seconds for which a side is repeated; its fastest round counts
 def measure(name, peer, kind, n, seed):
     """Give seconds to fit and to predict, the megabytes that the peak grew by, and the answer."""
     warnings.simplefilter("ignore")
+    if name == "LS-SVM" and n > 10_000:  # on some processors, the peer's threaded Cholesky fails at this size
+        threadpool_limits(1)
     X, y, queries = data(kind, n, seed)
     case = cases(X)[name]
     fit, rounds = case.peers[peer] if peer else case.ours, []
