@@ -1,4 +1,4 @@
-"""Run `compare`, with all its models, on prices whose truth is known.
+"""Run `compare` on prices whose truth is known.
 
 python -m tests.benchmarks.calibration
 """
@@ -9,18 +9,24 @@ from nnfinance.report.tables import markdown
 from nnfinance.studies.workers import workers
 from tests.simulations import WORLDS, trial
 
+AR = "AR(1) of 0.5"
+# The prices, the models (None for all), the rows in a series, and the number of series.
+CASES = [
+    *((world, None, 400, 300) for world in WORLDS if world != AR),
+    (AR, None, 1001, 100),
+    (AR, "linear", 1001, 2000),
+]
+
 
 def main():
-    sizes = dict.fromkeys(WORLDS, (400, 300)) | {"AR(1) of 0.5": (1001, 100)}
+    table = []
     with workers() as pool:
-        pending = {
-            world: [pool.start(trial, world, rows, seed) for seed in range(n)] for world, (rows, n) in sizes.items()
-        }
-        shares = {world: np.mean([wait() for wait in each], axis=0) for world, each in pending.items()}
-    rows = (
-        [world, *map(str, sizes[world]), f"{wins:.1%}", f"{covered:.1%}"] for world, (wins, covered) in shares.items()
-    )
-    print(markdown(["Prices", "Rows", "Series", "A winner is named", "The 90% intervals cover"], rows))
+        for world, models, rows, n in CASES:
+            pending = [pool.start(trial, world, rows, seed, models) for seed in range(n)]
+            wins, covered = np.mean([wait() for wait in pending], axis=0)
+            table.append([world, models or "all", f"{rows:,}", f"{n:,}", f"{wins:.1%}", f"{covered:.1%}"])
+    header = ["Prices", "Models", "Rows", "Series", "A winner is named", "The 90% intervals cover"]
+    print(markdown(header, table, text_columns=2))
 
 
 if __name__ == "__main__":
