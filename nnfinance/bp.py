@@ -15,8 +15,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nnfinance import arrays, bp_setup
-from nnfinance.arrays import Array, dot
+from nnfinance.numerics import Array, batches, checks
+from nnfinance.numerics.blocks import blocks, dot
 
 Output = Literal["linear", "sigmoid"]
 
@@ -189,7 +189,7 @@ class Network:
 
     def predict_runs(self, X: ArrayLike) -> Array:
         """X: (samples, inputs) -> (runs, samples)"""
-        x = arrays.matrix("X", X, self.weights[0].shape[-1], stacked=True).mT
+        x = checks.matrix("X", X, self.weights[0].shape[-1], stacked=True).mT
         return _outputs(self.weights, self.biases, x, self.slope, self.output)[:, 0]
 
     def predict(self, X: ArrayLike) -> Array:
@@ -217,30 +217,30 @@ def fit(
     or before both. A run whose cost falls under `threshold` stops changing. Raises ValueError if a run
     diverges or saturates.
     """
-    X, y = arrays.matrix("X", X, stacked=True), arrays.finite("y", y)
+    X, y = checks.matrix("X", X, stacked=True), checks.finite("y", y)
     n = X.shape[-2]
-    y = (y if X.ndim == 3 and y.shape == X.shape[:2] else arrays.vector("y", y, n))[..., None, :]
-    arrays.count("batch_size", batch_size)
-    arrays.count("epochs", epochs)
-    arrays.positive("eta", eta)
-    arrays.positive("slope", slope)
-    arrays.positive("threshold", threshold, or_zero=True)
+    y = (y if X.ndim == 3 and y.shape == X.shape[:2] else checks.vector("y", y, n))[..., None, :]
+    checks.count("batch_size", batch_size)
+    checks.count("epochs", epochs)
+    checks.positive("eta", eta)
+    checks.positive("slope", slope)
+    checks.positive("threshold", threshold, or_zero=True)
     if output not in ("linear", "sigmoid"):
         raise ValueError(f"output must be 'linear' or 'sigmoid', not {output!r}")
-    sizes, rng = bp_setup.layer_sizes(X, hidden, runs), arrays.generator(seed)
+    sizes, rng = batches.layer_sizes(X, hidden, runs), checks.generator(seed)
 
     stack = (runs,) if runs > 1 else ()  # a lone network is faster without the leading axis
-    w, b = bp_setup.initial(sizes, stack, rng)
+    w, b = batches.initial(sizes, stack, rng)
     live, trained = np.ones(runs, dtype=bool), np.zeros(runs, dtype=np.intp)
 
     def cost() -> Array:
         return np.atleast_1d(quadratic_cost(_outputs(w, b, X.mT, slope, output), y))
 
     with np.errstate(over="ignore", invalid="ignore"):  # a run that diverges is reported below
-        for batches in islice(bp_setup.shuffled_epochs(X, y, batch_size, stack, rng), epochs):
+        for epoch in islice(batches.shuffled_epochs(X, y, batch_size, stack, rng), epochs):
             step = eta if live.all() else eta * live[:, None, None]
             rate = {m: np.asarray(step / m) for m in (batch_size, n % batch_size) if m}  # the last batch may be short
-            for x_batch, y_batch in batches:
+            for x_batch, y_batch in epoch:
                 dw, db = backpropagate(w, forward(w, b, x_batch, slope, output), y_batch, slope, output)
                 rates = repeat(rate[y_batch.shape[-1]])
                 w, b = list(map(sgd_update, w, dw, rates)), list(map(sgd_update, b, db, rates))
@@ -262,8 +262,8 @@ def _ones(n: int) -> Array:
 
 def _outputs(w: Sequence[Array], b: Sequence[Array], x: Array, slope: float, output: Output) -> Array:
     """Run the forward pass over many samples, a block at a time, keeping only aᴸ."""
-    blocks = arrays.blocks(x.shape[-1], max(b_l.size for b_l in b))
-    return np.concatenate([forward(w, b, x[..., block], slope, output)[-1] for block in blocks], axis=-1)
+    parts = blocks(x.shape[-1], max(b_l.size for b_l in b))
+    return np.concatenate([forward(w, b, x[..., block], slope, output)[-1] for block in parts], axis=-1)
 
 
 def _check_learning(network: Network, X: Array, y: Array) -> None:

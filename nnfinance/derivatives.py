@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from nnfinance import arrays, bp, gradcheck, ica, lssvm, rbf
-from nnfinance.arrays import Array
+from nnfinance import bp, gradcheck, ica, lssvm, rbf
+from nnfinance.numerics import Array, checks
 
 Rng = np.random.Generator
 
@@ -39,7 +39,7 @@ class Derivative:
 
 def every_derivative(seed: int = 0) -> list[Derivative]:
     """Set up each check at a random point."""
-    rng = arrays.generator(seed)
+    rng = checks.generator(seed)
     networks = [d for output in ("sigmoid", "linear") for d in _network(rng, output)]
     return [*_layer(rng), *networks, *_rbf(rng), *_lagrangian(rng), *_contrasts(rng)]
 

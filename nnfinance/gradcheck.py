@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import arrays
-from nnfinance.arrays import Array
+from nnfinance.numerics import Array, checks
 
 TOLERANCE = 1e-6
 STEP = 1e-3
@@ -80,16 +79,16 @@ def check(f: Function, gradient: Callable[[Array], ArrayLike] | ArrayLike, x: Ar
     Choose a random x, where no partial derivative is zero: rounding alone is a relative error of 1 there.
     The step h suits an f that bends over distances of about 1; scale it with your x.
     """
-    x = arrays.finite("x", x)
-    arrays.positive("h", h)
+    x = checks.finite("x", x)
+    checks.positive("h", h)
     if np.ndim(f(x.copy())) != 0:
         raise ValueError("f must return one number; sum its values")
-    analytic = arrays.finite("gradient", gradient(x.copy()) if callable(gradient) else gradient)
+    analytic = checks.finite("gradient", gradient(x.copy()) if callable(gradient) else gradient)
     if analytic.shape != x.shape:
         raise ValueError(f"gradient has shape {analytic.shape}, but x has {x.shape}; is it transposed?")
     if (x + h / 2 == x).any():
         raise ValueError(f"h = {h:g} is lost in the rounding of x; raise h")
-    numerical = arrays.finite("f near x", numerical_gradient(f, x, h))
+    numerical = checks.finite("f near x", numerical_gradient(f, x, h))
     errors = relative_errors(analytic, numerical)
     where = tuple(int(i) for i in np.unravel_index(errors.argmax(), x.shape))
     return Result(float(errors[where]), where, float(analytic[where]), float(numerical[where]))

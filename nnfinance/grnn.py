@@ -8,12 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import arrays
-from nnfinance.arrays import Array, Indices
 from nnfinance.kernels import distances_to
+from nnfinance.numerics import Array, Indices, checks, limits
+from nnfinance.numerics.blocks import blocks
 from nnfinance.rbf import basis, weighted_average
 
-MAX_ROWS = 200_000
 LEFT_OUT = 1_000  # the most rows that take a turn at being left out
 
 
@@ -33,7 +32,7 @@ def static(queries: Array, X: Array, y: Array, beta: float) -> Array:
     queries: (queries, inputs), X: (rows, inputs), y: (rows,) -> (queries,)
     """
     distances, forecasts = distances_to(X), []
-    for block in arrays.blocks(len(queries), len(X)):
+    for block in blocks(len(queries), len(X)):
         d2 = distances(queries[block])  # it outlives the block, or its memory would go back to the system each time
         forecasts.append(output(d2, y, beta))
     return np.concatenate(forecasts)
@@ -45,7 +44,7 @@ def dynamic(X: Array, y: Array, first: int, beta: float) -> Array:
     X: (rows, inputs), y: (rows − 1,), since the last target is never needed -> (rows − first,)
     """
     distances, forecasts = distances_to(X), []
-    for block in arrays.blocks(len(X) - first, len(X)):
+    for block in blocks(len(X) - first, len(X)):
         t = np.arange(first + block.start, first + block.stop)
         d2 = distances(X[t])[:, : t[-1]]
         d2[np.arange(t[-1]) >= t[:, None]] = np.inf
@@ -61,7 +60,7 @@ def leave_one_out_errors(X: Array, y: Array, betas: Array, rows: Indices) -> Arr
     X: (n, inputs), y: (n,), betas: (candidates,) -> (candidates,)
     """
     distances, total = distances_to(X), np.zeros(len(betas))
-    for block in arrays.blocks(len(rows), len(X)):
+    for block in blocks(len(rows), len(X)):
         left_out = rows[block]
         d2 = distances(X[left_out])
         d2[np.arange(len(left_out)), left_out] = np.inf
@@ -92,22 +91,22 @@ class Network:
 
     def predict(self, X: ArrayLike) -> Array:
         """Forecast statically. X: (samples, inputs) -> (samples,)"""
-        return static(arrays.matrix("X", X, self.X.shape[1]), self.X, self.y, self.beta)
+        return static(checks.matrix("X", X, self.X.shape[1]), self.X, self.y, self.beta)
 
     def predict_dynamic(self, X: ArrayLike, y: ArrayLike) -> Array:
         """Forecast the rows of X in turn, each joining the network once its target in y is known.
 
         X: (samples, inputs), y: (samples,) -> (samples,). No forecast reads its own target, or a later one.
         """
-        X = arrays.matrix("X", X, self.X.shape[1])
-        known = arrays.vector("y", y, len(X))[:-1]
+        X = checks.matrix("X", X, self.X.shape[1])
+        known = checks.vector("y", y, len(X))[:-1]
         return dynamic(np.vstack([self.X, X]), np.concatenate([self.y, known]), len(self.X), self.beta)
 
 
 def fit(X: ArrayLike, y: ArrayLike, beta: float | None = None) -> Network:
     """Store the rows. Without a β, choose one by leave-one-out."""
-    X, y = arrays.samples(X, y)
-    arrays.limit("the number of rows in X", len(X), MAX_ROWS, "fit on the latest rows")
+    X, y = checks.samples(X, y)
+    limits.require("grnn rows", len(X))
     beta = choose_beta(X, y) if beta is None else beta
-    arrays.positive("beta", beta)
+    checks.positive("beta", beta)
     return Network(X.copy(), y.copy(), beta)

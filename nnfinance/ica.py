@@ -10,12 +10,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import arrays, pca
-from nnfinance.arrays import Array
+from nnfinance import pca
+from nnfinance.numerics import Array, checks, limits
 
 Scheme = Literal["symmetric", "deflation"]
-
-MAX_COLUMNS = 200
 
 
 def mix(A: Array, s: Array) -> Array:
@@ -209,7 +207,7 @@ class Sources:
 
     def transform(self, X: ArrayLike) -> Array:
         """X: (samples, signals) -> (samples, sources)"""
-        return separate(self.unmixing, pca.centre(arrays.matrix("X", X, len(self.mean)).T, self.mean)).T
+        return separate(self.unmixing, pca.centre(checks.matrix("X", X, len(self.mean)).T, self.mean)).T
 
 
 def fit(
@@ -225,10 +223,10 @@ def fit(
 
     The default contrast is G₁. For the scheme and starts that ICA-BP uses, see `forecast.scaling.denoise`.
     """
-    X, G = arrays.matrix("X", X), LogCosh() if contrast is None else contrast
-    arrays.limit("the number of columns in X", X.shape[1], MAX_COLUMNS, "samples go in rows; keep fewer columns")
-    arrays.positive("tol", tol)
-    arrays.count("max_iter", max_iter)
+    X, G = checks.matrix("X", X), LogCosh() if contrast is None else contrast
+    limits.require("ica columns", X.shape[1])
+    checks.positive("tol", tol)
+    checks.count("max_iter", max_iter)
     if scheme not in ("symmetric", "deflation"):
         raise ValueError(f"scheme must be 'symmetric' or 'deflation', not {scheme!r}")
     if not isinstance(G, Contrast):
@@ -237,7 +235,7 @@ def fit(
     axes = pca.fit(X)
     V = whitening_matrix(axes.eigenvalues, axes.eigenvectors) / axes.scale.T
     z = separate(V, pca.centre(X.T, axes.mean))
-    start = arrays.generator(seed).standard_normal((len(V), len(V)))
+    start = checks.generator(seed).standard_normal((len(V), len(V)))
     rotation, converged = (symmetric if scheme == "symmetric" else deflation)(start, z, G, tol, max_iter)
 
     A = (axes.eigenvectors * np.sqrt(axes.eigenvalues)) @ rotation.T  # to the standardised columns

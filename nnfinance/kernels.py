@@ -10,8 +10,8 @@ from functools import reduce
 
 import numpy as np
 
-from nnfinance import arrays
-from nnfinance.arrays import Array
+from nnfinance.numerics import Array, checks
+from nnfinance.numerics.blocks import blocks
 
 
 def distances_to(V: Array) -> Callable[[Array], Array]:
@@ -68,7 +68,7 @@ class Kernel(ABC):
         total = np.zeros(len(X))
         for start in range(0, len(centres), 512):
             some = slice(start, start + 512)
-            for rows in arrays.blocks(len(X), len(centres[some])):
+            for rows in blocks(len(X), len(centres[some])):
                 total[rows] += self(X[rows], centres[some]) @ coefficients[some]
         return total
 
@@ -93,9 +93,9 @@ class Polynomial(Kernel):
     coef0: float = 0.0
 
     def __post_init__(self) -> None:
-        arrays.positive("gamma", self.gamma)
-        arrays.count("degree", self.degree)
-        arrays.finite("coef0", self.coef0)
+        checks.positive("gamma", self.gamma)
+        checks.count("degree", self.degree)
+        checks.finite("coef0", self.coef0)
 
     def __call__(self, U: Array, V: Array) -> Array:
         base = self.gamma * U @ V.T + self.coef0
@@ -113,7 +113,7 @@ class Gaussian(Kernel):
     gamma: float = 1.0
 
     def __post_init__(self) -> None:
-        arrays.positive("gamma", self.gamma)
+        checks.positive("gamma", self.gamma)
 
     def __call__(self, U: Array, V: Array) -> Array:
         exponent = squared_distances(U, V)
@@ -132,8 +132,8 @@ class Sigmoid(Kernel):
     coef0: float = 0.0
 
     def __post_init__(self) -> None:
-        arrays.positive("gamma", self.gamma)
-        arrays.finite("coef0", self.coef0)
+        checks.positive("gamma", self.gamma)
+        checks.finite("coef0", self.coef0)
 
     def __call__(self, U: Array, V: Array) -> Array:
         return np.tanh(self.gamma * U @ V.T + self.coef0)
@@ -149,6 +149,6 @@ def check(kernel: Kernel, X: Array) -> float:
         raise ValueError(f"kernel must be one such as kernels.Linear() or kernels.Gaussian(gamma=1.0), not {kernel!r}")
     with np.errstate(over="ignore"):
         largest = float(np.abs(kernel.diagonal(X)).max())
-    if not largest <= arrays.LARGEST:
+    if not largest <= checks.LARGEST:
         raise ValueError("the kernel overflows on X; scale X to a standard deviation near 1")
     return largest

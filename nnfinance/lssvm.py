@@ -9,15 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import arrays, kernels, symmetric
-from nnfinance.arrays import Array
-from nnfinance.features import features
+from nnfinance import kernels
 from nnfinance.kernels import Kernel
+from nnfinance.numerics import Array, checks, limits, symmetric
+from nnfinance.numerics.blocks import blocks
+from nnfinance.numerics.features import features
 from nnfinance.svr import kernel_predictor, linear_predictor
 
 LONG = 1_000  # rows from which Eq. (14) is tried before Eq. (17)
-MAX_ROWS = 100_000
-MAX_SYSTEM = 20_000  # rows in Eq. (17): 3.2 GB
 MAX_FEATURE_ENTRIES = 80_000_000  # of φ(X): 640 MB
 
 
@@ -72,7 +71,7 @@ def bordered_system(kernel: Kernel, X: Array, y: Array, gamma: float) -> tuple[A
     X: (n, inputs), y: (n,) -> (n + 1, n + 1), (n + 1,)
     """
     system = np.ones((len(y) + 1, len(y) + 1))
-    for rows in arrays.blocks(len(X), len(X) // 8):  # so that Ω is never held twice
+    for rows in blocks(len(X), len(X) // 8):  # so that Ω is never held twice
         system[1:, 1:][rows] = kernel(X[rows], X)
     system.flat[:: len(y) + 2] += 1 / gamma
     system[0, 0] = 0.0
@@ -119,12 +118,12 @@ class Machine:
 
     def predict(self, X: ArrayLike) -> Array:
         """f(x) = Σᵢ αᵢ K(xᵢ, x) + b, the line after Eq. (17). X: (samples, inputs) -> (samples,)"""
-        X = arrays.matrix("X", X, self.centres.shape[1])
+        X = checks.matrix("X", X, self.centres.shape[1])
         return kernel_predictor(X, self.kernel, self.centres, self.alpha, self.b)
 
 
 def fit(
-    X: ArrayLike, y: ArrayLike, kernel: Kernel | None = None, gamma: float = 100.0, *, max_system: int = MAX_SYSTEM
+    X: ArrayLike, y: ArrayLike, kernel: Kernel | None = None, gamma: float = 100.0, *, max_system: int | None = None
 ) -> Machine:
     """Solve Eq. (17) or, on a long series whose φ has few features, Eq. (14).
 
@@ -132,20 +131,19 @@ def fit(
     (17) is solved all the same, but gives a stationary point of (15) and not a minimum.
     (17) takes 8n² bytes, and is refused for more than `max_system` rows.
     """
-    X, y = arrays.samples(X, y)
+    X, y = checks.samples(X, y)
     kernel = kernels.Gaussian(1 / X.shape[1]) if kernel is None else kernel
     # Σα = 0, so with the linear kernel, moving the origin changes only b. It saves raw prices from cancelling.
     origin = X[0] * isinstance(kernel, kernels.Linear)
     X = X - origin
     largest, n = kernels.check(kernel, X), len(y)
-    arrays.positive("gamma", gamma)
-    arrays.limit("the number of rows in X", n, MAX_ROWS, "fit on the latest rows")
+    checks.positive("gamma", gamma)
+    limits.require("lssvm rows", n)
 
     target = y - y[0]
     phi = features(kernel, X, min(n // 4, MAX_FEATURE_ENTRIES // n)) if n > LONG and kernel.definite else None
     if phi is None:
-        remedy = "this kernel needs the whole system (17): use fewer rows or inputs, or a wider or linear kernel"
-        arrays.limit("the number of rows in X", n, max_system, remedy)
+        limits.require("lssvm system", n, max_system)
     try:
         alpha, b = solve_dual(kernel, X, target, gamma) if phi is None else solve_primal(phi, target, gamma)
     except np.linalg.LinAlgError:

@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import arrays, pca
-from nnfinance.arrays import Array
+from nnfinance import pca
+from nnfinance.numerics import Array, checks
 
 
 def _pair(actual: ArrayLike, predicted: ArrayLike) -> tuple[Array, Array]:
-    y = arrays.vector("actual", actual)
-    return y, arrays.vector("predicted", predicted, len(y))
+    y = checks.vector("actual", actual)
+    return y, checks.vector("predicted", predicted, len(y))
 
 
 def mse(actual: ArrayLike, predicted: ArrayLike) -> float:
@@ -45,7 +45,7 @@ def correlation(actual: ArrayLike, predicted: ArrayLike) -> float:
 
 def log_return(prices: ArrayLike) -> Array:
     """Logarithmic return, liu2011, §4.3: ln Sₜ − ln Sₜ₋₁. (n,) -> (n − 1,)"""
-    S = arrays.vector("prices", prices)
+    S = checks.vector("prices", prices)
     if S.min() <= 0:
         raise ValueError("the log return is undefined, because prices has a value at or below zero")
     return np.diff(np.log(S))

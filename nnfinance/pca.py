@@ -8,11 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import arrays
-from nnfinance.arrays import Array
-
-MAX_COLUMNS = 2_000
-MAX_ENTRIES = 50_000_000
+from nnfinance.numerics import Array, checks, limits
 
 
 def moments(x: Array) -> tuple[Array, Array]:
@@ -143,15 +139,15 @@ class Components:
 
     def transform(self, X: ArrayLike) -> Array:
         """X: (samples, variables) -> (samples, rank)"""
-        x = arrays.matrix("X", X, len(self.mean)).T
+        x = checks.matrix("X", X, len(self.mean)).T
         return components(standardise(x, self.mean, self.scale), self.eigenvectors).T
 
 
 def fit(X: ArrayLike) -> Components:
     """Standardise the columns of X, and find their principal components."""
-    x = arrays.matrix("X", X).T
-    arrays.limit("the number of columns in X", len(x), MAX_COLUMNS, "samples go in rows; keep fewer columns")
-    arrays.limit("the number of values in X", x.size, MAX_ENTRIES, "fit on fewer rows")
+    x = checks.matrix("X", X).T
+    limits.require("pca columns", len(x))
+    limits.require("pca values", x.size)
     mean, s = moments(x)
     if np.isinf(s).all():
         raise ValueError("every column of X is constant, so it has no components")

@@ -9,12 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import arrays
-from nnfinance.arrays import Array
 from nnfinance.bp import quadratic_cost
 from nnfinance.kernels import squared_distances
-
-MAX_ACTIVATIONS = 20_000_000  # runs × samples × centres
+from nnfinance.numerics import Array, checks, limits
+from nnfinance.numerics.blocks import blocks
 
 
 def centre_distances(X: Array, centres: Array) -> Array:
@@ -130,9 +128,9 @@ class Network:
 
     def predict_runs(self, X: ArrayLike) -> Array:
         """X: (samples, inputs) -> (runs, samples)"""
-        X = arrays.matrix("X", X, self.centres.shape[-1])
-        blocks = arrays.blocks(len(X), self.weights.size)
-        return np.hstack([output(X[rows], self.weights, self.centres, self.beta)[:, 0] for rows in blocks])
+        X = checks.matrix("X", X, self.centres.shape[-1])
+        parts = blocks(len(X), self.weights.size)
+        return np.hstack([output(X[rows], self.weights, self.centres, self.beta)[:, 0] for rows in parts])
 
     def predict(self, X: ArrayLike) -> Array:
         """X: (samples, inputs) -> (samples,), the mean of the runs"""
@@ -141,12 +139,13 @@ class Network:
 
 def fit(X: ArrayLike, y: ArrayLike, centres: int = 10, seed: int = 0, *, epochs: int = 100, runs: int = 1) -> Network:
     """Train `runs` networks, each starting with its centres on rows drawn at random, by full-batch descent."""
-    X, y = arrays.samples(X, y)
+    X, y = checks.samples(X, y)
     for name, value in (("centres", centres), ("epochs", epochs), ("runs", runs)):
-        arrays.count(name, value)
-    arrays.limit("centres", centres, len(X), "there cannot be more centres than rows in X")
-    arrays.limit("runs × samples × centres", runs * len(X) * centres, MAX_ACTIVATIONS, "use fewer runs or centres")
-    rng = arrays.generator(seed)
+        checks.count(name, value)
+    if centres > len(X):
+        raise ValueError(f"centres is {centres:,}, over the limit of {len(X):,}; there cannot be more than rows in X")
+    limits.require("rbf activations", runs * len(X) * centres)
+    rng = checks.generator(seed)
 
     spread = float(np.sqrt((X - X[0]).var(axis=0).sum())) or 1.0
     c = np.stack([X[rng.choice(len(X), centres, replace=False)] for _ in range(runs)])

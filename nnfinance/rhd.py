@@ -8,9 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import arrays
-from nnfinance.arrays import Array
 from nnfinance.ica import mix
+from nnfinance.numerics import Array, checks
 
 
 def reconstruct(mixing: Array, sources: Array, without: Sequence[int]) -> Array:
@@ -31,8 +30,8 @@ def rhd(original: ArrayLike, reconstructed: ArrayLike) -> float:
 
     Both (n,) or (n, signals), which are averaged. From 0, always alike, to 4, always opposite.
     """
-    x = np.atleast_1d(arrays.finite("original", original))
-    x_hat = np.atleast_1d(arrays.finite("reconstructed", reconstructed))
+    x = np.atleast_1d(checks.finite("original", original))
+    x_hat = np.atleast_1d(checks.finite("reconstructed", reconstructed))
     x, x_hat = x.reshape(len(x), -1), x_hat.reshape(len(x_hat), -1)
     if x.shape != x_hat.shape or len(x) < 2:
         raise ValueError(f"original and reconstructed need one shape and two rows, not {x.shape} and {x_hat.shape}")

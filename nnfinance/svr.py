@@ -9,13 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import arrays, gram, kernels, svr_solver
-from nnfinance.arrays import Array, Indices
+from nnfinance import kernels
 from nnfinance.kernels import Kernel, Linear
-
-MAX_ROWS = 50_000
-MAX_ROWS_LINEAR = 1_000_000
-MAX_ROWS_INDEFINITE = 4_000
+from nnfinance.numerics import Array, Indices, checks, gram, limits, svr_solver
 
 
 def linear_predictor(X: Array, w: Array, b: float) -> Array:
@@ -102,7 +98,7 @@ class Machine:
 
     def predict(self, X: ArrayLike) -> Array:
         """X: (samples, inputs) -> (samples,)"""
-        X = arrays.matrix("X", X, self.centres.shape[1])
+        X = checks.matrix("X", X, self.centres.shape[1])
         return kernel_predictor(X, self.kernel, self.centres, self.coefficients, self.b)
 
 
@@ -123,15 +119,15 @@ def fit(
     With a kernel that is not positive definite, such as the sigmoid, (12) has no meaning and the dual has
     local optima. We then solve with Ω₊, and project each new row's kernel values on the same eigenvectors.
     """
-    X, y = arrays.samples(X, y)
+    X, y = checks.samples(X, y)
     kernel = kernels.Gaussian(1 / X.shape[1]) if kernel is None else kernel
     largest = kernels.check(kernel, X) or 1.0
-    arrays.positive("cost", cost)
-    arrays.positive("epsilon", epsilon, or_zero=True)
-    arrays.positive("tol", tol)
-    arrays.count("max_steps", max_steps)
-    most = MAX_ROWS_LINEAR if isinstance(kernel, Linear) else MAX_ROWS if kernel.definite else MAX_ROWS_INDEFINITE
-    arrays.limit("the number of rows in X", len(X), most, "fit on the latest rows")
+    checks.positive("cost", cost)
+    checks.positive("epsilon", epsilon, or_zero=True)
+    checks.positive("tol", tol)
+    checks.count("max_steps", max_steps)
+    kind = ", linear" if isinstance(kernel, Linear) else "" if kernel.definite else ", indefinite"
+    limits.require(f"svr rows{kind}", len(X))
 
     omega: gram.Gram
     if kernel.definite:

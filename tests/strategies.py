@@ -1,4 +1,4 @@
-"""Hypothesis draws seeds and sizes; NumPy turns them into well-scaled arrays."""
+"""What the tests draw: arrays of values for the equations, and seeds for the made-up data that models are fitted to."""
 
 import os
 from itertools import accumulate
@@ -6,6 +6,7 @@ from itertools import accumulate
 import numpy as np
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
+from hypothesis.extra import numpy as hnp
 
 from nnfinance.data.prices import Prices
 
@@ -17,6 +18,11 @@ seeds = st.integers(0, 2**32 - 1)
 rngs = seeds.map(np.random.default_rng)
 sizes = st.integers(1, 5)
 slopes = st.floats(0.3, 3)
+
+
+def arrays(shape, low=-10.0, high=10.0):
+    """Draw the values themselves, so that zeros, ties and the bounds all come up, and a failure shrinks."""
+    return hnp.arrays(float, shape, elements=st.floats(low, high, allow_subnormal=False))
 
 
 def regression(rng, n=60, inputs=3, noise=0.2):

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise
 
 from nnfinance import kernels
-from nnfinance.features import features
+from nnfinance.numerics.features import features
 from tests.strategies import rngs, sizes
 
 definite = st.sampled_from([kernels.Linear(), kernels.Polynomial(0.5, 3, 1.0), kernels.Gaussian(0.4)])

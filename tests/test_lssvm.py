@@ -10,7 +10,7 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import KernelCenterer
 
 from nnfinance import gradcheck, kernels, lssvm
-from nnfinance.features import features
+from nnfinance.numerics.features import features
 from tests.strategies import lagged, regression, rngs
 
 gammas = st.sampled_from([0.01, 1.0, 100.0])

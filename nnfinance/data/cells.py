@@ -9,8 +9,8 @@ from datetime import date
 
 import numpy as np
 
-from nnfinance.arrays import Array
 from nnfinance.data.prices import Dates
+from nnfinance.numerics import Array
 
 Where = Callable[[int], str]  # a cell's place, from its position in the column
 

@@ -5,10 +5,10 @@ from itertools import compress
 
 import numpy as np
 
-from nnfinance.arrays import Array
 from nnfinance.data import cells
 from nnfinance.data.prices import SERIES, Dates
 from nnfinance.data.table import Table
+from nnfinance.numerics import Array
 
 Series = dict[str, Array]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from nnfinance.arrays import Array
+from nnfinance.numerics import Array
 
 Dates = NDArray[np.datetime64]
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from nnfinance.arrays import vector
 from nnfinance.data import cells, columns, rows
 from nnfinance.data.cleaning import one_row_per_date, plausible, priced_rows, read_dates, read_numbers
 from nnfinance.data.prices import Prices
 from nnfinance.data.table import Table, check_widths, drop_text, from_pandas, from_rows
+from nnfinance.numerics.checks import vector
 
 
 @dataclass(frozen=True)

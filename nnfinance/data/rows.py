@@ -9,15 +9,14 @@ import warnings
 import zipfile
 from itertools import islice
 
-from nnfinance.arrays import limit
 from nnfinance.data.cells import is_dated
 from nnfinance.data.columns import listing
+from nnfinance.numerics import limits
 
 Row = tuple[int, list[str]]  # its line number, and its cells
 
 HEAD = 200  # the rows within which the table must begin
 LARGEST_FILE = 50_000_000  # bytes
-MOST_LINES = 1_000_000
 MARKUP = re.compile(r'\s*(<(!|\?xml|html|table)|[{\[]\s*["{\[])', re.I)
 DAY_RECORD = struct.Struct("<5IfI4x")
 DAY_COLUMNS = ["date", "open", "high", "low", "close", "turnover", "volume"]
@@ -47,7 +46,7 @@ def text_rows(text: str) -> tuple[list[Row], str]:
     """Split the text at the separator that gives the most rows with a date and a number, and return it too."""
     if MARKUP.match(text):
         raise ValueError("this is a web page, XML or JSON; download or save the prices as CSV or .xlsx")
-    limit("the number of lines", max(text.count("\n"), text.count("\r")), MOST_LINES, "export one ticker's prices")
+    limits.require("file lines", max(text.count("\n"), text.count("\r")))
     lines = io.StringIO(text, newline=None).readlines()
     head = [line[:10_000] for line in islice(filter(str.strip, lines), HEAD)]
 
@@ -74,7 +73,7 @@ def sheets(data: bytes) -> dict[str, list[list[str]]]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             unpacked = sum(member.file_size for member in archive.infolist())
-            limit("its unpacked size in bytes", unpacked, LARGEST_FILE, "keep only the prices")
+            limits.require("file bytes", unpacked)
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             for sheet in book:
                 sheet.reset_dimensions()  # some programs state too few rows

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnfinance.arrays import Array
 from nnfinance.data.prices import Prices
 from nnfinance.forecast import tuning
 from nnfinance.forecast.models import Model, Setting
+from nnfinance.numerics import Array
 
 
 @dataclass(frozen=True)

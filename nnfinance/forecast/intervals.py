@@ -6,9 +6,9 @@ from itertools import accumulate
 import numpy as np
 
 from nnfinance import metrics
-from nnfinance.arrays import Array
 from nnfinance.forecast.backtest import Forecast
 from nnfinance.forecast.scores import log_errors
+from nnfinance.numerics import Array
 
 COVERAGE = 0.9
 MEMORY = 0.94  # the weight that recent volatility keeps from one period to the next

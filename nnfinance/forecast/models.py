@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from nnfinance import bp, grnn, kernels, lssvm, rbf, svr
-from nnfinance.arrays import Array
 from nnfinance.data.prices import Prices
 from nnfinance.forecast import scaling, windows
 from nnfinance.forecast.windows import Protocol, Samples
+from nnfinance.numerics import Array
 
 Setting = dict[str, Any]
 # Given later rows and their targets, gives (runs, rows). Only the dynamic GRNN looks at the targets.

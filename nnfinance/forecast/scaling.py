@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnfinance import ica, pca, rhd
-from nnfinance.arrays import Array
+from nnfinance.numerics import Array
 
 STARTS = 40
 

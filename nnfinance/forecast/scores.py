@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnfinance import metrics
-from nnfinance.arrays import Array
 from nnfinance.forecast.backtest import Forecast
 from nnfinance.forecast.models import BASELINES, Setting
 from nnfinance.forecast.significance import LEVEL, diebold_mariano, holm
+from nnfinance.numerics import Array
 
 SAME = 0.01  # forecasts that differ by less than this share of their error count as one
 CRITERIA = {

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from nnfinance.arrays import Array
+from nnfinance.numerics import Array
 
 LEVEL = 0.05
 

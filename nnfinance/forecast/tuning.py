@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from nnfinance.arrays import Array
 from nnfinance.forecast.models import Model, Setting
+from nnfinance.numerics import Array
 
 FOLDS = 4
 LATEST = 2_000  # rows; on a longer series the older ones are not used to choose

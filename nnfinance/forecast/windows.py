@@ -10,8 +10,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from nnfinance import metrics
-from nnfinance.arrays import Array
 from nnfinance.data.prices import Prices
+from nnfinance.numerics import Array
 
 Protocol = Literal["levels", "changes"]
 

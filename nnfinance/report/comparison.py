@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from nnfinance.arrays import Array
 from nnfinance.data.prices import Dates, Prices
 from nnfinance.forecast.intervals import COVERAGE
 from nnfinance.forecast.models import BASELINES
+from nnfinance.numerics import Array
 from nnfinance.report import folder
 from nnfinance.report.tables import aligned, digits, number, p_value
 from nnfinance.studies.comparison import Comparison

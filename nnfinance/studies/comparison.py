@@ -7,18 +7,18 @@ from datetime import date
 
 import numpy as np
 
-from nnfinance import arrays, metrics
+from nnfinance import metrics
 from nnfinance.data.prices import Dates, Prices
 from nnfinance.forecast import intervals, windows
 from nnfinance.forecast.backtest import Forecast, backtest
 from nnfinance.forecast.models import BASELINES, every_model
 from nnfinance.forecast.scores import Score, score
 from nnfinance.forecast.windows import Protocol
+from nnfinance.numerics import checks, limits
 
 log = logging.getLogger(__name__)
 
 MIN_TRAINING, MIN_TEST = 30, 10
-MAX_ROWS, MAX_LAGS = 50_000, 60
 JUMP = 0.25  # in log return; three bonus shares for ten make 0.26
 
 
@@ -41,11 +41,11 @@ class Options:
             raise ValueError(f"--protocol must be changes or levels, not {self.protocol!r}")
         if self.weekly not in (True, False):
             raise ValueError(f"weekly must be True or False, not {self.weekly!r}")
-        arrays.count("--lags", self.lags)
-        arrays.limit("--lags", self.lags, MAX_LAGS, "use fewer")
-        arrays.count("--refit", 1 if self.refit is None else self.refit)
-        arrays.count("--seed", self.seed, least=0)
-        arrays.positive("--test-share", self.test_share)
+        checks.count("--lags", self.lags)
+        limits.require("lags", self.lags)
+        checks.count("--refit", 1 if self.refit is None else self.refit)
+        checks.count("--seed", self.seed, least=0)
+        checks.positive("--test-share", self.test_share)
         if self.test_share >= 1:
             raise ValueError(f"--test-share must be a fraction such as 0.2, not {self.test_share!r}")
 
@@ -133,7 +133,7 @@ def _prepare(prices: Prices, options: Options) -> Prices:
             "forward-adjusted (qfq), export backward-adjusted prices (hfq); or mend those rows, or --start after them"
         )
     prices = prices.weekly() if options.weekly else prices
-    arrays.limit("the number of prices", len(prices), MAX_ROWS, "use --start or --weekly")
+    limits.require("compare prices", len(prices))
     moves = np.abs(metrics.log_return(prices.close))
     if moves.size and (jumps := prices.dates[1:][moves > max(JUMP, 10 * np.median(moves))]).size:
         note = (

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from nnfinance import arrays, bp, metrics, pca
-from nnfinance.arrays import Array
+from nnfinance import bp, metrics, pca
 from nnfinance.data.datasets import Dataset
 from nnfinance.forecast.significance import LEVEL, student_cdf
+from nnfinance.numerics import Array, checks
 from nnfinance.studies.ma2021 import LAGS
 
 WALKS = 100
@@ -36,7 +36,7 @@ def on_random_walks(dataset: Dataset, epochs: int, seed: int) -> list[Bias]:
     """Train the paper's network on fair random walks, one on each, as long and as volatile as the stock."""
     close, test = dataset.prices.close, dataset.test
     volatility = metrics.log_return(close[:-test]).std()
-    steps = arrays.generator(seed).normal(-(volatility**2) / 2, volatility, size=(WALKS, len(close)))
+    steps = checks.generator(seed).normal(-(volatility**2) / 2, volatility, size=(WALKS, len(close)))
     walks = close[0] * np.exp(steps.cumsum(axis=1))  # the expected next price is exactly the last one
     mean, s = pca.moments(walks[:, :-test])
     windows = sliding_window_view(pca.standardise(walks, mean, s), LAGS + 1, axis=1)

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnfinance import ica, metrics, pca, rhd
-from nnfinance.arrays import Array
 from nnfinance.data.datasets import Dataset
 from nnfinance.forecast import scaling, windows
 from nnfinance.forecast.backtest import Forecast, backtest
 from nnfinance.forecast.models import Model, baselines, on_daily
+from nnfinance.numerics import Array
 from nnfinance.studies.trials import Plan, Trial
 from nnfinance.studies.workers import Pending, Workers
 

@@ -6,12 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from nnfinance import arrays, kernels
+from nnfinance import kernels
 from nnfinance.data.datasets import Dataset
 from nnfinance.data.prices import Prices
 from nnfinance.forecast import scaling
 from nnfinance.forecast.models import Model, baselines, on_lags
 from nnfinance.forecast.windows import Samples
+from nnfinance.numerics import checks
 from nnfinance.studies.trials import Plan, Trial
 from nnfinance.studies.workers import Pending, Workers
 
@@ -59,7 +60,7 @@ def shuffle(samples: Callable[[Prices], Samples], seed: int, prices: Prices) -> 
     """Deal the samples out at random, so that the test weeks lie among the training weeks. This looks ahead."""
     whole = samples(prices)
     n, count = len(whole.y), len(prices) - LAGS  # the same weeks in the same order, whatever the model's inputs
-    rows = n - count + arrays.generator(seed).permutation(count)
+    rows = n - count + checks.generator(seed).permutation(count)
     with_next = np.append(rows, n)
     return Samples(whole.protocol, whole.X[with_next], whole.y[rows], whole.last[with_next], whole.actual[rows])
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from nnfinance import arrays
 from nnfinance.data.datasets import Data
+from nnfinance.numerics import checks
 from nnfinance.studies import claims, efficiency, liu2011, ma2021
 from nnfinance.studies.workers import workers
 
@@ -27,7 +27,7 @@ class Reproduction:
 
 
 def run(data: Data, seed: int = 0) -> Reproduction:
-    arrays.count("--seed", seed, least=0)
+    checks.count("--seed", seed, least=0)
     with workers() as pool:
         pending_walks = pool.start(efficiency.on_random_walks, data.stocks[0], ma2021.EPOCHS, seed)
         pending_stocks = [ma2021.start(dataset, seed, pool) for dataset in data.stocks]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from nnfinance import arrays, bp, gradcheck, grnn, ica, kernels, lssvm, rhd, svr
-from nnfinance.arrays import Array
+from nnfinance import bp, gradcheck, grnn, ica, kernels, lssvm, rhd, svr
 from nnfinance.forecast import scaling
+from nnfinance.numerics import Array, checks
 
 GRID = np.linspace(-1, 8, 400)
 EPSILON = 0.25
@@ -23,7 +23,7 @@ def difference_errors() -> tuple[Array, dict[str, Array]]:
 
 
 def noisy_sine(seed: int) -> tuple[Array, Array]:
-    rng = arrays.generator(seed)
+    rng = checks.generator(seed)
     x = np.sort(rng.uniform(0, 2 * np.pi, 30))
     return x[:, None], np.sin(x) + 0.2 * rng.normal(size=30)
 
@@ -42,7 +42,7 @@ def machines(X: Array, y: Array) -> tuple[Array, svr.Machine, lssvm.Machine]:
 
 def unmixing(seed: int) -> dict[str, Array]:
     """Mix two uniform sources, and give what PCA and ICA make of the mixture. Each is (samples, 2)."""
-    sources = arrays.generator(seed).uniform(-1, 1, size=(1200, 2))
+    sources = checks.generator(seed).uniform(-1, 1, size=(1200, 2))
     X = ica.mix(np.array([[1.0, 0.7], [0.3, 1.0]]), sources.T).T
     principal = scaling.principal(X, seed, keep=2).transform(X)
     return {"sources": sources, "mixture": X, "pca": principal, "ica": ica.fit(X, seed).transform(X)}
@@ -51,7 +51,7 @@ def unmixing(seed: int) -> dict[str, Array]:
 def denoising(seed: int) -> tuple[Array, Array, list[Array], Array]:
     """Mix two waves and faint noise. Give the first signal, the components, the signal without each, and the RHDs."""
     t = np.arange(300)
-    sources = np.stack([np.sin(t / 9), np.abs(t % 22 - 11) / 5 - 1, arrays.generator(seed).laplace(0, 0.01, len(t))])
+    sources = np.stack([np.sin(t / 9), np.abs(t % 22 - 11) / 5 - 1, checks.generator(seed).laplace(0, 0.01, len(t))])
     X = ica.mix(np.array([[1.5, 0.5, 1.0], [1.0, -0.6, 0.6], [0.8, 0.3, -1.0]]), sources).T
     model = ica.fit(X, seed)
     found = model.transform(X)

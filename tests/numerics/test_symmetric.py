@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from nnfinance import kernels, lssvm, symmetric
+from nnfinance import kernels, lssvm
+from nnfinance.numerics import symmetric
 from tests.strategies import regression, rngs
 
 

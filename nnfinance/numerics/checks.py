@@ -1,18 +1,17 @@
-"""The array type, and the checks that each method runs once on its input."""
+"""The checks that each method runs once on its input."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Array = NDArray[np.floating[Any]]
-Indices = NDArray[np.intp]
+from nnfinance.numerics import Array
 
 LARGEST = 1e100  # so that no square, or sum of squares, overflows
-BLOCK = 2**16  # the entries of a temporary matrix that stays in the processor's cache
 
 
 def finite(name: str, values: ArrayLike) -> Array:
@@ -54,12 +53,6 @@ def vector(name: str, values: ArrayLike, length: int | None = None) -> Array:
     return array.ravel()
 
 
-def samples(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    """Check a regressor's inputs and targets."""
-    inputs = matrix("X", X)
-    return inputs, vector("y", y, len(inputs))
-
-
 def positive(name: str, value: Any, *, or_zero: bool = False) -> None:
     """Check a setting that must be a finite number above zero."""
     if not (isinstance(value, Real) and math.isfinite(value) and (float(value) > 0 or (or_zero and value == 0))):
@@ -72,26 +65,37 @@ def count(name: str, value: Any, least: int = 1) -> None:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 
-def limit(what: str, size: int, most: int, remedy: str) -> None:
-    """Refuse a job that is too large, before anything is allocated for it."""
-    if size > most:
-        raise ValueError(f"{what} is {size:,}, over the limit of {most:,}; {remedy}")
+def one_of(name: str, value: Any, choices: Sequence[str]) -> None:
+    """Check a setting that must be one of a few words."""
+    if not (isinstance(value, str) and value in choices):
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+RULES: dict[str, Callable[[str, Any], None]] = {
+    **dict.fromkeys(["eta", "slope", "beta", "cost", "gamma", "tol"], positive),
+    **dict.fromkeys(["threshold", "epsilon"], partial(positive, or_zero=True)),
+    **dict.fromkeys(["batch_size", "epochs", "runs", "centres", "degree", "max_steps", "max_iter"], count),
+    "seed": partial(count, least=0),
+    "output": partial(one_of, choices=("linear", "sigmoid")),
+    "step": partial(one_of, choices=("mean", "sum")),
+    "scheme": partial(one_of, choices=("symmetric", "deflation")),
+}
+
+
+def settings(**given: Any) -> None:
+    """Check each setting by the rule for its name."""
+    for name, value in given.items():
+        RULES[name](name, value)
+
+
+def samples(X: ArrayLike, y: ArrayLike, **given: Any) -> tuple[Array, Array]:
+    """Check a regressor's inputs, targets and settings."""
+    inputs = matrix("X", X)
+    settings(**given)
+    return inputs, vector("y", y, len(inputs))
 
 
 def generator(seed: int) -> np.random.Generator:
     """Return a private random generator, so that NumPy's global state is never touched."""
-    count("seed", seed, least=0)
+    settings(seed=seed)
     return np.random.default_rng(seed)
-
-
-def blocks(rows: int, columns: int) -> Iterator[slice]:
-    """Cut a (rows, columns) computation into slices of rows, so that it is never held whole."""
-    step = max(BLOCK // max(columns, 1), 8)
-    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
-
-
-def dot(A: Array, B: Array) -> Array:
-    """Give A @ B, by the call that has the least overhead. On a mini-batch, overhead is most of the time."""
-    if A.ndim == 2 == B.ndim:
-        return A.dot(B)
-    return A * B if A.shape[-1] == 1 else A @ B  # a column times a row needs no sum

@@ -6,10 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from nnfinance import arrays
-from nnfinance.arrays import Array
-
-MAX_ACTIVATIONS = 100_000_000  # runs × samples × units
+from nnfinance.numerics import Array, checks, limits
 
 
 def layer_sizes(X: Array, hidden: Sequence[int], runs: int) -> list[int]:
@@ -17,13 +14,13 @@ def layer_sizes(X: Array, hidden: Sequence[int], runs: int) -> list[int]:
     if np.ndim(hidden) != 1:
         raise ValueError(f"hidden must list the layers' sizes, such as (3,), not {hidden!r}")
     for units in hidden:
-        arrays.count("hidden", units)
-    arrays.count("runs", runs)
+        checks.count("hidden", units)
+    checks.count("runs", runs)
     if X.ndim == 3 and len(X) != runs:
         raise ValueError(f"X holds inputs for {len(X)} runs, but runs is {runs}")
-    sizes, remedy = [X.shape[-1], *hidden, 1], "use fewer runs or units at a time"
-    arrays.limit("runs × samples × units", runs * X.shape[-2] * sum(sizes), MAX_ACTIVATIONS, remedy)
-    arrays.limit("runs × weights", runs * sum(map(math.prod, pairwise(sizes))), MAX_ACTIVATIONS, remedy)
+    sizes = [X.shape[-1], *hidden, 1]
+    limits.require("bp activations", runs * X.shape[-2] * sum(sizes))
+    limits.require("bp weights", runs * sum(map(math.prod, pairwise(sizes))))
     return sizes
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nnfinance.arrays import Array
+from nnfinance.numerics import Array
 
 SMALL = 160  # unknowns, up to which NumPy's solver is the faster
 

@@ -6,12 +6,10 @@ which solves (Ω + ridge I) v = right.
 
 from dataclasses import dataclass
 
-from nnfinance import arrays, symmetric
-from nnfinance.arrays import Array, Indices
 from nnfinance.kernels import Kernel
+from nnfinance.numerics import Array, Indices, limits, symmetric
 
 STORED = 3_000  # the most rows for which Ω is kept: 72 MB
-MAX_SYSTEM = 10_000  # the most unknowns in one linear system: 800 MB
 
 
 def solve_ridge(square: Array, ridge: float, right: Array) -> Array:
@@ -74,7 +72,7 @@ class OnDemand:
 
     def solve(self, ridge: float, right: Array) -> Array:
         n = len(self.X)
-        arrays.limit("the number of rows on the tube's edge", n, MAX_SYSTEM, "lower cost or the kernel's gamma")
+        limits.require("svr edge", n)
         return solve_ridge(self.kernel(self.X, self.X), ridge, right)
 
 

@@ -16,8 +16,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnfinance.arrays import Array
-from nnfinance.gram import Factored, Gram
+from nnfinance.numerics import Array
+from nnfinance.numerics.gram import Factored, Gram
 
 FIRST_ROWS = 400  # a smaller working set is no faster: the time goes on calling NumPy
 

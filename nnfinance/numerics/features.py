@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nnfinance.arrays import Array
 from nnfinance.kernels import Kernel, Linear
+from nnfinance.numerics import Array
 
 TOLERANCE = 1e-10  # how far φ(X) φ(X)ᵀ may be from Ω, relative to Ω's largest entry
 CANDIDATES = 128  # rows tried as pivots at a time

@@ -1,0 +1,20 @@
+"""Array shapes and calls that are kind to the processor."""
+
+from collections.abc import Iterator
+
+from nnfinance.numerics import Array
+
+BLOCK = 2**16  # the entries of a temporary matrix that stays in the processor's cache
+
+
+def blocks(rows: int, columns: int) -> Iterator[slice]:
+    """Cut a (rows, columns) computation into slices of rows, so that it is never held whole."""
+    step = max(BLOCK // max(columns, 1), 8)
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def dot(A: Array, B: Array) -> Array:
+    """Give A @ B, by the call that has the least overhead. On a mini-batch, overhead is most of the time."""
+    if A.ndim == 2 == B.ndim:
+        return A.dot(B)
+    return A * B if A.shape[-1] == 1 else A @ B  # a column times a row needs no sum

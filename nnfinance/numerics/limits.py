@@ -1,0 +1,36 @@
+"""The one table of size limits. A job past one is refused before anything is allocated for it."""
+
+ROWS, LATEST = "the number of rows in X", "fit on the latest rows"
+COLUMNS, FEWER = "the number of columns in X", "samples go in rows; keep fewer columns"
+
+# What is counted, the most that is allowed, and the remedy.
+LIMITS = {
+    "bp activations": ("runs × samples × units", 100_000_000, "use fewer runs or units at a time"),
+    "bp weights": ("runs × weights", 100_000_000, "use fewer runs or units at a time"),
+    "rbf activations": ("runs × samples × centres", 20_000_000, "use fewer runs or centres"),
+    "grnn rows": (ROWS, 200_000, LATEST),
+    "svr rows": (ROWS, 50_000, LATEST),
+    "svr rows, linear": (ROWS, 1_000_000, LATEST),
+    "svr rows, indefinite": (ROWS, 4_000, LATEST),
+    "svr edge": ("the number of rows on the tube's edge", 10_000, "lower cost or the kernel's gamma"),  # 800 MB
+    "lssvm rows": (ROWS, 100_000, LATEST),
+    "lssvm system": (  # 3.2 GB
+        ROWS,
+        20_000,
+        "this kernel needs the whole system (17): use fewer rows or inputs, or a wider or linear kernel",
+    ),
+    "pca columns": (COLUMNS, 2_000, FEWER),
+    "pca values": ("the number of values in X", 50_000_000, "fit on fewer rows"),
+    "ica columns": (COLUMNS, 200, FEWER),
+    "compare prices": ("the number of prices", 50_000, "use --start or --weekly"),
+    "lags": ("lags", 60, "use fewer"),
+    "file bytes": ("its size in bytes, unpacked,", 50_000_000, "export one ticker's prices"),
+    "file lines": ("the number of lines", 1_000_000, "export one ticker's prices"),
+}
+
+
+def require(name: str, size: int, most: int | None = None) -> None:
+    """Refuse a size over the named limit, or over `most` where the caller has a limit of its own."""
+    what, usual, remedy = LIMITS[name]
+    if size > (most := most or usual):
+        raise ValueError(f"{what} is {size:,}, over the limit of {most:,}; {remedy}")
