@@ -4,11 +4,12 @@ The formulas are restored from Lu, Lee and Chiu (2009). Time runs along the firs
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance.ica import mix
+from nnfinance import ica
 from nnfinance.numerics import Array, checks
 
 
@@ -20,7 +21,7 @@ def reconstruct(mixing: Array, sources: Array, without: Sequence[int]) -> Array:
     mixing: (signals, sources), sources: (n, sources) -> (n, signals)
     """
     kept = [i for i in range(mixing.shape[1]) if i not in without]
-    return mix(mixing[:, kept], sources.T[kept]).T
+    return ica.mix(mixing[:, kept], sources.T[kept]).T
 
 
 def rhd(original: ArrayLike, reconstructed: ArrayLike) -> float:
@@ -63,3 +64,28 @@ def tna_order(X: Array, mixing: Array, sources: Array) -> list[int]:
     for _ in range(mixing.shape[1]):
         order.append(noise_component(rhd_without_each(X, mixing, sources, order)))
     return order
+
+
+@dataclass(frozen=True)
+class Denoised:
+    """Independent components, and which of them is the noise."""
+
+    sources: ica.Sources
+    rhd: Array  # (sources,), left by omitting each component
+    noise: int
+
+    def transform(self, X: ArrayLike) -> Array:
+        """Give the components less the noise. X: (samples, signals) -> (samples, sources − 1)"""
+        return np.delete(self.sources.transform(X), self.noise, axis=1)
+
+
+def denoise(X: ArrayLike, seed: int = 0, starts: int = 40, scheme: ica.Scheme = "deflation") -> Denoised:
+    """liu2011, §3.2, with one addition: of many starts, keep the one whose noise component has the least RHD."""
+    X, fits = checks.matrix("X", X), []
+    for start in range(starts):
+        sources = ica.fit(X, seed * max(starts, 40) + start, scheme=scheme)
+        if sources.mixing.shape[1] < 2:
+            raise ValueError("the series all move as one, so no component is left once the noise is dropped")
+        errors = rhd_without_each(X, sources.mixing, sources.transform(X))
+        fits.append(Denoised(sources, errors, noise_component(errors)))
+    return min(fits, key=lambda fit: fit.rhd[fit.noise])
