@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nnfinance.data import rows
 from nnfinance.data.reader import ReadOptions, read_prices
+from nnfinance.numerics import limits
 
 DAYS = [date(2021, 3, 24), date(2021, 3, 25), date(2021, 4, 1)]
 BARS = {
@@ -251,9 +251,9 @@ def test_workbooks_name_the_extra_they_need(read, monkeypatch):
         read(b"PK\x03\x04")
 
 
-@pytest.mark.parametrize("bound", ["LARGEST_FILE", "MOST_LINES"])
+@pytest.mark.parametrize("bound", ["file bytes", "file lines"])
 def test_a_large_file_is_refused(read, monkeypatch, bound):
-    monkeypatch.setattr(rows, bound, 3)
+    monkeypatch.setitem(limits.LIMITS, bound, ("its size", 3, ""))
     with pytest.raises(ValueError, match="over the limit"):
         read(CLEAN)
 

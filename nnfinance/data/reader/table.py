@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from nnfinance.data.cells import is_date, is_dated, is_number
-from nnfinance.data.columns import key, role
-from nnfinance.data.rows import HEAD, Row, spelled
+from nnfinance.data.reader.cells import is_date, is_dated, is_number
+from nnfinance.data.reader.columns import key, role
+from nnfinance.data.reader.rows import HEAD, Row, spelled
 
 DATE_START = re.compile(r"\d|[a-z]{3,9}\W{1,2}\d\d?\W{1,2}\d\d", re.I)
 TOTALS = ("total", "totals", "sum", "average", "合计", "总计")

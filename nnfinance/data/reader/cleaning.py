@@ -5,9 +5,9 @@ from itertools import compress
 
 import numpy as np
 
-from nnfinance.data import cells
 from nnfinance.data.prices import SERIES, Dates
-from nnfinance.data.table import Table
+from nnfinance.data.reader import cells
+from nnfinance.data.reader.table import Table
 from nnfinance.numerics import Array
 
 Series = dict[str, Array]

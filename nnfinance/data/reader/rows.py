@@ -9,14 +9,13 @@ import warnings
 import zipfile
 from itertools import islice
 
-from nnfinance.data.cells import is_dated
-from nnfinance.data.columns import listing
+from nnfinance.data.reader.cells import is_dated
+from nnfinance.data.reader.columns import listing
 from nnfinance.numerics import limits
 
 Row = tuple[int, list[str]]  # its line number, and its cells
 
 HEAD = 200  # the rows within which the table must begin
-LARGEST_FILE = 50_000_000  # bytes
 MARKUP = re.compile(r'\s*(<(!|\?xml|html|table)|[{\[]\s*["{\[])', re.I)
 DAY_RECORD = struct.Struct("<5IfI4x")
 DAY_COLUMNS = ["date", "open", "high", "low", "close", "turnover", "volume"]

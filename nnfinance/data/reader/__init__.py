@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from nnfinance.data import cells, columns, rows
-from nnfinance.data.cleaning import one_row_per_date, plausible, priced_rows, read_dates, read_numbers
 from nnfinance.data.prices import Prices
-from nnfinance.data.table import Table, check_widths, drop_text, from_pandas, from_rows
+from nnfinance.data.reader import cells, columns, rows
+from nnfinance.data.reader.cleaning import one_row_per_date, plausible, priced_rows, read_dates, read_numbers
+from nnfinance.data.reader.table import Table, check_widths, drop_text, from_pandas, from_rows
+from nnfinance.numerics import limits
 from nnfinance.numerics.checks import vector
 
 
@@ -62,10 +63,9 @@ def row_numbers(count: int) -> Any:
 
 
 def load(path: Path, options: ReadOptions) -> Table:
-    with path.open("rb") as file:
-        data = file.read(rows.LARGEST_FILE + 1)
-    if len(data) > rows.LARGEST_FILE:
-        raise ValueError(f"the file is over the limit of {rows.LARGEST_FILE // 10**6} MB; export one ticker's prices")
+    with path.open("rb") as file:  # a pipe has no size to ask for
+        data = file.read(limits.LIMITS["file bytes"][1] + 1)
+    limits.require("file bytes", max(len(data), path.stat().st_size))
     if path.suffix.lower() == ".day":
         return Table(rows.DAY_COLUMNS, rows.day_rows(data), unit="record")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
