@@ -9,15 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import kernels
-from nnfinance.kernels import Kernel
-from nnfinance.numerics import Array, checks, limits, symmetric
-from nnfinance.numerics.blocks import blocks
+from nnfinance.kernels import Gaussian, Kernel
+from nnfinance.numerics import Array, bordered, checks, symmetric
 from nnfinance.numerics.features import features
+from nnfinance.numerics.kernel import prepare
 from nnfinance.svr import kernel_predictor, linear_predictor
-
-LONG = 1_000  # rows from which Eq. (14) is tried before Eq. (17)
-MAX_FEATURE_ENTRIES = 80_000_000  # of φ(X): 640 MB
 
 
 def objective(w_squared: float, xi: Array, gamma: float) -> float:
@@ -25,7 +21,7 @@ def objective(w_squared: float, xi: Array, gamma: float) -> float:
 
         ½‖w‖² + (γ/2)‖ξ‖²
 
-    w_squared: ‖w‖², xi: (n,)
+    w_squared: ‖w‖², xi: (n,) -> a number
     """
     return float(w_squared + gamma * xi @ xi) / 2
 
@@ -45,7 +41,7 @@ def lagrangian(w: Array, b: float, xi: Array, lam: Array, phi: Array, y: Array, 
 
         L = ½‖w‖² + (γ/2)‖ξ‖² + λᵀ(φ(X) w + b 1 − Y − ξ)
 
-    w: (features,), phi: (n, features), xi, lam, y: (n,)
+    w: (features,), phi: (n, features), xi, lam, y: (n,) -> a number
     """
     return objective(float(w @ w), xi, gamma) + float(lam @ constraint(w, b, xi, phi, y))
 
@@ -57,7 +53,8 @@ def kkt_conditions(
 
         ∂L/∂w = w + φ(X)ᵀλ,   ∂L/∂b = Σλᵢ,   ∂L/∂ξ = γξ − λ,   ∂L/∂λ = φ(X) w + b 1 − Y − ξ
 
-    Shapes as in `lagrangian`. So w = −φ(X)ᵀλ; the paper drops the minus.
+    w: (features,), phi: (n, features), xi, lam, y: (n,) -> (features,), a number, (n,), (n,)
+    So w = −φ(X)ᵀλ; the paper drops the minus.
     """
     return w + lam @ phi, float(lam.sum()), gamma * xi - lam, constraint(w, b, xi, phi, y)
 
@@ -68,42 +65,39 @@ def bordered_system(kernel: Kernel, X: Array, y: Array, gamma: float) -> tuple[A
         ⎡ 0   1ᵀ      ⎤ ⎡ b ⎤   ⎡ 0 ⎤
         ⎣ 1   Ω + I/γ ⎦ ⎣ α ⎦ = ⎣ Y ⎦
 
-    X: (n, inputs), y: (n,) -> (n + 1, n + 1), (n + 1,)
+    X: (n, inputs), y: (n,) -> the matrix: (n + 1, n + 1), the right side: (n + 1,). Ω is kernel(X, X).
     """
-    system = np.ones((len(y) + 1, len(y) + 1))
-    for rows in blocks(len(X), len(X) // 8):  # so that Ω is never held twice
-        system[1:, 1:][rows] = kernel(X[rows], X)
-    system.flat[:: len(y) + 2] += 1 / gamma
-    system[0, 0] = 0.0
-    return system, np.concatenate([[0.0], y])
+    ones = np.ones((len(y), 1))
+    return np.block([[0, ones.T], [ones, kernel(X, X) + np.eye(len(y)) / gamma]]), np.append(0, y)
 
 
 def solve_dual(kernel: Kernel, X: Array, y: Array, gamma: float) -> tuple[Array, float]:
-    """Solve ma2021's Eq. (17) as it stands.
+    """Solve the system that `bordered_system` builds: ma2021, Eq. (17).
+
+        1ᵀα = 0,   b 1 + (Ω + I/γ) α = Y
 
     X: (n, inputs), y: (n,) -> α: (n,), b
     """
     system, right = bordered_system(kernel, X, y, gamma)
-    solution = (symmetric.solve if kernel.definite else np.linalg.solve)(system, right)
+    solution = symmetric.solve(system, right, kernel.definite)
     return solution[1:], float(solution[0])
 
 
 def solve_primal(phi: Array, y: Array, gamma: float) -> tuple[Array, float]:
     """Solve ma2021's Eq. (14) on an explicit φ(X), where it is ridge regression. The answer is that of (17).
 
-        (φᵀφ + I/γ) w = φᵀY with φ centred,   b = mean(Y − φw),   α = −γξ
+        (φ̃ᵀφ̃ + I/γ) w = φ̃ᵀY,   b = mean(Y − φw),   α = γ(Y − φw − b),   where φ̃ is φ less its columns' means
 
     phi: (n, features), y: (n,) -> α: (n,), b
     """
-    mean = phi.mean(axis=0)
-    normal = phi.T @ phi - len(y) * np.outer(mean, mean) + np.eye(len(mean)) / gamma
-    w = np.linalg.solve(normal, (y - y.mean()) @ phi)
-    b = float(y.mean() - mean @ w)
-    xi = linear_predictor(phi, w, b) - y
+    centred = phi - phi.mean(axis=0)
+    normal = centred.T @ centred + np.eye(phi.shape[1]) / gamma
+    w = np.linalg.solve(normal, (y - y.mean()) @ centred)
+    xi = linear_predictor(centred, w, y.mean()) - y
     lam = gamma * (xi - xi.mean())
     # γ magnifies the rounding in ξ, so that φᵀα drifts from w. One Newton step on ∂L/∂w = 0 draws it back.
-    drift = phi @ np.linalg.solve(normal, kkt_conditions(w, b, xi, lam, phi, y, gamma)[0])
-    return drift - drift.mean() - lam, b
+    drift = centred @ np.linalg.solve(normal, kkt_conditions(w, y.mean(), xi, lam, centred, y, gamma)[0])
+    return drift - drift.mean() - lam, float(np.mean(y - phi @ w))
 
 
 @dataclass(frozen=True)
@@ -111,7 +105,7 @@ class Machine:
     """A fitted LS-SVM."""
 
     kernel: Kernel
-    centres: Array  # the training rows; with the linear kernel, less the first
+    centres: Array  # the training rows; with the linear kernel, centred
     alpha: Array
     b: float
     objective: float  # Eq. (14) at the solution
@@ -129,30 +123,21 @@ def fit(
 
     The kernel is by default Gaussian with its own γ = 1/inputs. With one that is not positive definite,
     (17) is solved all the same, but gives a stationary point of (15) and not a minimum.
-    (17) takes 8n² bytes, and is refused for more than `max_system` rows.
+    On a long series, (17) takes up to 8n² bytes, and is refused for more than `max_system` rows.
     """
-    X, y = checks.samples(X, y)
-    kernel = kernels.Gaussian(1 / X.shape[1]) if kernel is None else kernel
-    # Σα = 0, so with the linear kernel, moving the origin changes only b. It saves raw prices from cancelling.
-    origin = X[0] * isinstance(kernel, kernels.Linear)
-    X = X - origin
-    largest, n = kernels.check(kernel, X), len(y)
-    checks.positive("gamma", gamma)
-    limits.require("lssvm rows", n)
+    X, y = checks.samples(X, y, gamma=gamma)
+    kernel = Gaussian(1 / X.shape[1]) if kernel is None else kernel
+    X, y, restore = prepare("lssvm", kernel, X, y)
 
-    target = y - y[0]
-    phi = features(kernel, X, min(n // 4, MAX_FEATURE_ENTRIES // n)) if n > LONG and kernel.definite else None
-    if phi is None:
-        limits.require("lssvm system", n, max_system)
-    try:
-        alpha, b = solve_dual(kernel, X, target, gamma) if phi is None else solve_primal(phi, target, gamma)
-    except np.linalg.LinAlgError:
-        alpha, b = np.full(n, np.inf), 0.0
-    # A prediction is a sum of terms of size |α| K that cancel. It is worthless if their rounding rivals y.
-    if not np.finfo(float).eps * largest * float(np.linalg.norm(alpha)) <= 1e-4 * target.std():
-        raise ValueError(f"gamma = {gamma:g} makes Eq. (17) singular to rounding; lower gamma, or scale X")
+    with bordered.singular_names(gamma):
+        if len(X) <= bordered.SHORT:
+            alpha, b = solve_dual(kernel, X, y, gamma)  # (17)
+        elif (phi := features(kernel, X, gamma)) is not None:
+            alpha, b = solve_primal(phi, y, gamma)  # (14)
+        else:
+            alpha, b = bordered.solve_long(kernel, X, y, gamma, max_system)  # (17), in less memory
+        bordered.require_digits(kernel, X, y, alpha)
 
-    xi = -alpha / gamma
-    return Machine(
-        kernel, X, alpha, float(b + y[0] - alpha @ X @ origin), objective(float(alpha @ (target + xi)), xi, gamma)
-    )
+    xi = -alpha / gamma  # (16)
+    w_squared = float(alpha @ (y + xi))  # αᵀΩα, by (17)
+    return Machine(kernel, X, alpha, restore(b, alpha), objective(w_squared, xi, gamma))

@@ -4,14 +4,15 @@ As printed, (11) and (12) bound all the errors together by ε, so noisy data hav
 packages solve soft-margin ε-SVR, and so do we. Samples are rows, as in the paper's X.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import kernels
-from nnfinance.kernels import Kernel, Linear
-from nnfinance.numerics import Array, Indices, checks, gram, limits, svr_solver
+from nnfinance.kernels import Gaussian, Kernel
+from nnfinance.numerics import Array, Indices, checks, gram, svr_solver
+from nnfinance.numerics.kernel import expand, prepare
 
 
 def linear_predictor(X: Array, w: Array, b: float) -> Array:
@@ -29,7 +30,7 @@ def slack(residual: Array, epsilon: float) -> Array:
 
         ξᵢ = max(0, |f(xᵢ) − yᵢ| − ε)
 
-    residual: (samples,) -> (samples,)
+    residual: f(xᵢ) − yᵢ, (samples,) -> (samples,)
     """
     return np.maximum(np.abs(residual) - epsilon, 0.0)
 
@@ -39,7 +40,7 @@ def primal_objective(w_squared: float, xi: Array, cost: float) -> float:
 
         ½‖w‖² + C Σᵢ ξᵢ
 
-    w_squared: ‖w‖², xi: (samples,)
+    w_squared: ‖w‖², xi: (samples,), cost: C -> a number
     """
     return w_squared / 2 + cost * float(xi.sum())
 
@@ -49,7 +50,7 @@ def dual_objective(w_squared: float, beta: Array, y: Array, epsilon: float) -> f
 
         yᵀβ − ε Σᵢ |βᵢ| − ½‖w‖²,   where w = Σᵢ βᵢ φ(xᵢ), so ‖w‖² = βᵀΩβ
 
-    beta, y: (samples,)
+    w_squared: ‖w‖², beta, y: (samples,) -> a number
     """
     return float(y @ beta - epsilon * np.abs(beta).sum() - w_squared / 2)
 
@@ -59,11 +60,11 @@ def kernel_predictor(X: Array, kernel: Kernel, centres: Array, beta: Array, b: f
 
         f(x) = wᵀφ(x) + b = Σᵢ βᵢ K(xᵢ, x) + b
 
-    X: (samples, inputs), centres: (n, inputs), beta: (n,) -> (samples,)
+    X: (samples, inputs), centres: (n, inputs), beta: (n,) -> (samples,). kernel(U, V) is the matrix of K(uᵢ, vⱼ).
     """
-    if isinstance(kernel, Linear):
+    if kernel.linear:
         return linear_predictor(X, beta @ centres, b)
-    return kernel.expand(X, centres, beta) + b
+    return expand(kernel, X, centres, beta) + b
 
 
 def definite_part(omega: Array) -> tuple[Array, Array]:
@@ -71,7 +72,7 @@ def definite_part(omega: Array) -> tuple[Array, Array]:
 
         Ω₊ = V Λ Vᵀ
 
-    omega: (n, n) -> V: (n, rank), and Λ's diagonal: (rank,)
+    omega: (n, n) -> V: (n, rank), and Λ's diagonal, rising: (rank,). Under 1e-12 of the largest in size counts as 0.
     """
     values, vectors = np.linalg.eigh(omega)
     kept = values > 1e-12 * np.abs(values).max()
@@ -83,13 +84,13 @@ class Machine:
     """A fitted SVR."""
 
     kernel: Kernel
-    centres: Array  # the rows that Eq. (13) sums over: the support vectors
+    centres: Array  # the rows that Eq. (13) sums over: the support vectors; with the linear kernel, centred
     coefficients: Array  # their weights in that sum
     b: float
     beta: Array  # the dual solution, one value for each training row
-    converged: bool
     steps: int
     duality_gap: float  # Eq. (12), with slack, less its lower bound
+    converged: bool = True  # a fit that does not converge raises an error
 
     @property
     def support(self) -> Indices:
@@ -102,6 +103,38 @@ class Machine:
         return kernel_predictor(X, self.kernel, self.centres, self.coefficients, self.b)
 
 
+def path(
+    X: ArrayLike,
+    y: ArrayLike,
+    kernel: Kernel | None = None,
+    costs: Iterable[float] = (0.01, 0.1, 1.0, 10.0),
+    epsilon: float = 0.1,
+    *,
+    tol: float = 1e-4,
+    max_steps: int = 5000,
+) -> Iterator[Machine]:
+    """Yield the fit for each cost in turn. They share Ω and each starts from the last, so rising costs are quickest.
+
+    With a kernel that is not positive definite, such as the sigmoid, (12) has no meaning and the dual has
+    local optima. We then solve with Ω₊, and project each new row's kernel values on the same eigenvectors.
+    """
+    X, y = checks.samples(X, y, epsilon=epsilon, tol=tol, max_steps=max_steps)
+    kernel = Gaussian(1 / X.shape[1]) if kernel is None else kernel
+    X, y, restore = prepare("svr", kernel, X, y)
+    if kernel.definite:
+        omega = gram.of(kernel, X)
+    else:
+        vectors, values = definite_part(kernel(X, X))
+        omega = gram.Factored(vectors * np.sqrt(values))
+
+    for cost, beta, f, b, steps in svr_solver.solve(omega, y, costs, epsilon, tol, max_steps):  # f = Ωβ
+        xi = slack(f + b - y, epsilon)  # (11)
+        w_squared = float(beta @ f)
+        gap = primal_objective(w_squared, xi, cost) - dual_objective(w_squared, beta, y, epsilon)  # (12)
+        weights = beta if kernel.definite else vectors @ (beta @ vectors)
+        yield Machine(kernel, X[weights != 0], weights[weights != 0], restore(b, weights), beta, steps, gap)
+
+
 def fit(
     X: ArrayLike,
     y: ArrayLike,
@@ -112,38 +145,8 @@ def fit(
     tol: float = 1e-4,
     max_steps: int = 5000,
 ) -> Machine:
-    """Solve soft-margin ε-SVR. The kernel is by default Gaussian with γ = 1/inputs.
+    """Solve soft-margin ε-SVR, which is `path` for one cost. The kernel is by default Gaussian with γ = 1/inputs.
 
-    `converged` says whether every row meets its KKT condition to `tol` standard deviations of y.
-
-    With a kernel that is not positive definite, such as the sigmoid, (12) has no meaning and the dual has
-    local optima. We then solve with Ω₊, and project each new row's kernel values on the same eigenvectors.
+    Every row meets its KKT condition to `tol` standard deviations of y, or a ValueError gives the remedy.
     """
-    X, y = checks.samples(X, y)
-    kernel = kernels.Gaussian(1 / X.shape[1]) if kernel is None else kernel
-    largest = kernels.check(kernel, X) or 1.0
-    checks.positive("cost", cost)
-    checks.positive("epsilon", epsilon, or_zero=True)
-    checks.positive("tol", tol)
-    checks.count("max_steps", max_steps)
-    kind = ", linear" if isinstance(kernel, Linear) else "" if kernel.definite else ", indefinite"
-    limits.require(f"svr rows{kind}", len(X))
-
-    omega: gram.Gram
-    if kernel.definite:
-        # Σβ = 0, so moving the origin changes only b. It keeps raw prices from drowning in their mean.
-        omega = gram.Factored(X - X[0]) if isinstance(kernel, Linear) else gram.OnDemand(kernel, X)
-    else:
-        vectors, values = definite_part(kernel(X, X))
-        omega, largest = gram.Factored(vectors * np.sqrt(values)), float((vectors**2 @ values).max()) or 1.0
-    target = y - y[0]
-    problem = svr_solver.Problem(omega, target, cost, epsilon, tol * (float(target.std()) or 1.0), largest)
-    beta, fitted, b, steps, converged = svr_solver.solve(problem, max_steps)
-
-    w_squared, xi = float(beta @ fitted), slack(fitted + b - target, epsilon)
-    gap = primal_objective(w_squared, xi, cost) - dual_objective(w_squared, beta, target, epsilon)
-    coefficients = beta if kernel.definite else vectors @ (beta @ vectors)
-    centres, coefficients = X[coefficients != 0], coefficients[coefficients != 0]
-    # Undo both shifts, by matching the solver's value on the first row.
-    b += y[0] + fitted[0] - kernel_predictor(X[:1], kernel, centres, coefficients, 0.0)[0]
-    return Machine(kernel, centres, coefficients, float(b), beta, converged, steps, gap)
+    return next(path(X, y, kernel, [cost], epsilon, tol=tol, max_steps=max_steps))

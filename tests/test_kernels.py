@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -7,7 +6,6 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise
 
 from nnfinance import kernels
-from nnfinance.numerics.features import features
 from tests.strategies import rngs, sizes
 
 definite = st.sampled_from([kernels.Linear(), kernels.Polynomial(0.5, 3, 1.0), kernels.Gaussian(0.4)])
@@ -43,33 +41,7 @@ def test_definite_says_whether_eigenvalues_can_be_negative(rng, kernel):
     assert kernel.definite == (values[0] > -1e-10 * values[-1])
 
 
-@given(rngs, definite, st.sampled_from([1, 30, 700]))
-def test_blockwise_helpers_match_the_whole_matrix(rng, kernel, n):
-    X, queries, c = rng.normal(size=(n, 2)), rng.normal(size=(200, 2)), rng.normal(size=n)
-    assert_allclose(kernel.diagonal(X), kernel(X, X).diagonal())
-    assert kernels.check(kernel, X) == pytest.approx(kernel(X, X).max())
-    assert_allclose(kernel.expand(queries, X, c), kernel(queries, X) @ c, atol=1e-9)
-
-
-@given(rngs, definite)
-def test_explicit_features_reproduce_the_kernel_matrix(rng, kernel):
-    X = rng.normal(size=(300, 2))
-    phi, omega = features(kernel, X, 300), kernel(X, X)
-    assert phi.shape[1] < 200
-    assert_allclose(phi @ phi.T, omega, rtol=0, atol=1e-10 * omega.max())
-
-
-def test_features_give_up_beyond_the_allowed_rank():
-    assert features(kernels.Gaussian(5.0), np.random.default_rng(0).normal(size=(200, 6)), 50) is None
-
-
 def test_the_defaults_are_those_of_libsvm_for_one_input():
     assert kernels.Polynomial() == kernels.Polynomial(gamma=1, degree=3, coef0=0)
     assert kernels.Gaussian() == kernels.Gaussian(gamma=1)
     assert kernels.Sigmoid() == kernels.Sigmoid(gamma=1, coef0=0)
-
-
-def test_a_kernel_overflows_beyond_1e100_of_either_sign():
-    assert kernels.check(kernels.Polynomial(1.0, 1, -1e100), np.zeros((1, 1))) == 1e100
-    with pytest.raises(ValueError, match="overflows"):
-        kernels.check(kernels.Polynomial(1.0, 3, -1e34), np.zeros((1, 1)))

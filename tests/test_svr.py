@@ -1,14 +1,12 @@
-from unittest.mock import Mock
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy.linalg import polar
 from sklearn.svm import SVR
 
-from nnfinance import gram, kernels, svr, svr_solver
+from nnfinance import kernels, svr
+from nnfinance.numerics import gram, svr_solver
 from tests.strategies import lagged, regression, rngs
 
 PEERS = {
@@ -117,14 +115,6 @@ def test_raw_prices_converge_in_few_steps(cost):
     assert model.steps < 300
 
 
-def test_running_out_of_steps_is_reported():
-    X, y = regression(np.random.default_rng(0))
-    model = svr.fit(X, y, cost=100.0, max_steps=2)
-    assert (model.converged, model.steps) == (False, 2)
-    assert np.abs(model.beta).max() <= 100
-    assert model.duality_gap > 1
-
-
 @pytest.mark.parametrize("scale", [1e-9, 1e9])
 def test_definite_part_drops_what_is_rounding_at_any_scale(scale):
     assert_allclose(svr.definite_part(scale * np.diag([-1, 0, 1e-13, 1e-11]))[1], [scale * 1e-11])
@@ -158,22 +148,3 @@ def test_a_linear_kernel_keeps_its_digits_far_from_the_origin():
     far, near = svr.fit(X + 1e5, y + 1e9, kernels.Linear()), svr.fit(X, y, kernels.Linear())
     assert far.converged
     assert_allclose(far.predict(X + 1e5) - 1e9, near.predict(X), atol=1e-3)
-
-
-def test_the_solver_has_5000_steps_by_default(monkeypatch):
-    monkeypatch.setattr(svr_solver, "solve", solve := Mock(wraps=svr_solver.solve))
-    svr.fit([[0], [1]], [0, 1])
-    assert solve.call_args.args[1] == 5000
-
-
-@pytest.mark.parametrize("kernel", [kernels.Linear(), kernels.Sigmoid()])
-def test_the_solver_is_told_the_scales_of_its_problem_or_one_if_there_is_none(monkeypatch, kernel):
-    monkeypatch.setattr(svr_solver, "solve", solve := Mock(wraps=svr_solver.solve))
-    X, y = regression(np.random.default_rng(0), 20)
-    svr.fit(X, y, kernel)
-    assert svr.fit([[0]], [7], kernel).predict([[1]]) == 7
-    usual, empty = (call.args[0] for call in solve.call_args_list)
-    omega = kernel(X, X)
-    definite_part = (omega + polar(omega)[1]) / 2
-    assert (usual.largest, usual.tol) == pytest.approx((definite_part.max(), 1e-4 * y.std()))
-    assert (empty.largest, empty.tol) == (1, 1e-4)

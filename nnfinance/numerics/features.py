@@ -2,34 +2,38 @@
 
 import numpy as np
 
-from nnfinance.kernels import Kernel, Linear
 from nnfinance.numerics import Array
+from nnfinance.numerics.kernel import Kernel
 
-TOLERANCE = 1e-10  # how far φ(X) φ(X)ᵀ may be from Ω, relative to Ω's largest entry
+TOLERANCE = 1e-5  # how far Eq. (17) may be from holding, as a share of the errors ξ
+MOST_ENTRIES = 80_000_000  # of φ(X): 640 MB
 CANDIDATES = 128  # rows tried as pivots at a time
 
 
-def features(kernel: Kernel, X: Array, max_rank: int) -> Array | None:
-    """Find an explicit φ(X) with φ(X) φ(X)ᵀ = Ω, or None if it needs over `max_rank` columns.
+def features(kernel: Kernel, X: Array, gamma: float) -> Array | None:
+    """Find a narrow φ(X) that gives LS-SVM the answer of Eq. (17), or None. X: (n, inputs) -> (n, rank)
 
-    This is a pivoted Cholesky factor. Each column explains one more row exactly, and smooth kernels
-    on few inputs run out of things to explain long before they run out of rows. X: (n, inputs) -> (n, rank)
+    This is a pivoted Cholesky factor. Each column explains one more row exactly, and smooth kernels on few
+    inputs run out of things to explain long before they run out of rows. Leaving out E = Ω − φφᵀ puts (17)
+    off by ‖Eα‖ ≤ γ trace(E) ‖ξ‖, so that is what has to be small, and rounding counts towards it.
     """
-    if isinstance(kernel, Linear):
-        return X
-    unexplained = kernel.diagonal(X)
-    small, total = TOLERANCE * unexplained.max(), unexplained.sum()
+    if kernel.linear:
+        return X if X.shape[1] < len(X) else None
+    unexplained, max_rank = kernel.diagonal(X), min(len(X) // 4, MOST_ENTRIES // len(X))
+    small, total = TOLERANCE / gamma, unexplained.sum()
+    if not kernel.definite or 10 * np.finfo(float).eps * total > small:
+        return None
     phi, rank = np.empty((max_rank, len(X))), 0  # memory that is never written is never taken
-    while (worst := unexplained.max()) > small:
+    while unexplained.sum() > small:
         # Each digit costs more columns than the one before, so a factor that is behind now will not catch up.
-        if unexplained.sum() > total * TOLERANCE ** (rank / max_rank):
+        if unexplained.sum() > total * (small / total) ** (rank / max_rank):
             return None
         # Candidates are spread over the rows in proportion to what is unexplained; the worst row is one of them.
         mass = np.cumsum(unexplained)
         marks = (np.arange(CANDIDATES) + 0.5) * (mass[-1] / CANDIDATES)
         rows = np.union1d(np.searchsorted(mass, marks), [unexplained.argmax()])
         known = phi[:rank, rows]
-        pivots, factor = _pivots(kernel(X[rows], X[rows]) - known.T @ known, max(small / 2, 1e-3 * worst))
+        pivots, factor = _pivots(kernel(X[rows], X[rows]) - known.T @ known, 1e-3 * unexplained.max())
         if not 0 < len(pivots) <= max_rank - rank:
             return None
         new = phi[rank : rank + len(pivots)]

@@ -6,8 +6,10 @@ which solves (Ω + ridge I) v = right.
 
 from dataclasses import dataclass
 
-from nnfinance.kernels import Kernel
+import numpy as np
+
 from nnfinance.numerics import Array, Indices, limits, symmetric
+from nnfinance.numerics.kernel import Kernel, expand, fill
 
 STORED = 3_000  # the most rows for which Ω is kept: 72 MB
 
@@ -63,17 +65,29 @@ class OnDemand:
     X: Array
 
     def times(self, v: Array) -> Array:
-        return self.kernel.expand(self.X, self.X[v != 0], v[v != 0])
+        return expand(self.kernel, self.X, self.X[v != 0], v[v != 0])
 
     def subset(self, rows: Indices) -> "Stored | OnDemand":
         if not 0 < len(rows) <= STORED:
             return OnDemand(self.kernel, self.X[rows])
-        return Stored(self.kernel(self.X[rows], self.X[rows]))
+        return Stored(fill(np.empty((len(rows), len(rows))), self.kernel, self.X[rows]))
 
     def solve(self, ridge: float, right: Array) -> Array:
         n = len(self.X)
         limits.require("svr edge", n)
-        return solve_ridge(self.kernel(self.X, self.X), ridge, right)
+        return solve_ridge(fill(np.zeros((n, n)), self.kernel, self.X, lower=True), ridge, right)
 
 
 Gram = Stored | Factored | OnDemand
+
+
+def of(kernel: Kernel, X: Array) -> Gram:
+    """Hold the Ω of a positive definite kernel."""
+    return Factored(X) if kernel.linear else OnDemand(kernel, X)
+
+
+def largest(gram: Gram) -> float:
+    """Give Ω's largest entry."""
+    if isinstance(gram, Factored):
+        return float(np.einsum("ij,ij->i", gram.phi, gram.phi).max())
+    return float((gram.omega if isinstance(gram, Stored) else gram.kernel.diagonal(gram.X)).max())

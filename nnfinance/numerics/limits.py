@@ -17,7 +17,7 @@ LIMITS = {
     "lssvm system": (  # 3.2 GB
         ROWS,
         20_000,
-        "this kernel needs the whole system (17): use fewer rows or inputs, or a wider or linear kernel",
+        "this kernel needs the whole system (17): use fewer rows or inputs, a lower gamma, or a wider kernel",
     ),
     "pca columns": (COLUMNS, 2_000, FEWER),
     "pca values": ("the number of values in X", 50_000_000, "fit on fewer rows"),

@@ -11,13 +11,13 @@ centre to the last answer and raising σ leads to the exact solution.
 Rows inside the tube do not matter, so all this runs on a working set, which grows until no row outside it objects.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nnfinance.numerics import Array
-from nnfinance.numerics.gram import Factored, Gram
+from nnfinance.numerics import Array, checks
+from nnfinance.numerics.gram import Factored, Gram, Stored, largest
 
 FIRST_ROWS = 400  # a smaller working set is no faster: the time goes on calling NumPy
 
@@ -44,30 +44,47 @@ def bias_bounds(beta: Array, residual: Array, cost: float, epsilon: float) -> tu
     return float(least.max()), float(greatest.min())
 
 
-def solve(problem: Problem, max_steps: int) -> tuple[Array, Array, float, int, bool]:
-    """Return β, Ωβ, b, the number of Newton steps, and whether the KKT conditions hold to `tol`."""
-    gram, y, n = problem.gram, problem.y, len(problem.y)
-    beta, fitted, b, steps = np.zeros_like(y), np.zeros_like(y), float(y.mean()), 0
-    rows = np.arange(0, n, -(-n // FIRST_ROWS))
-    while True:
-        residual = y - fitted
-        least, greatest = bias_bounds(beta, residual, problem.cost, problem.epsilon)
-        converged = least - greatest <= 2 * problem.tol
-        if converged or steps >= max_steps:
-            return beta, fitted, (least + greatest) / 2, steps, converged
-        excess = np.abs(residual - b) - problem.epsilon
-        typical = float(excess[excess > 0].mean()) if excess.max() > 0 else problem.tol
-        if steps:  # take in the rows that object, and a few that nearly do
-            excess[rows] = 0.0
-            size = len(rows) + int(np.count_nonzero(excess > 0)) + 32
-            excess[rows] = np.inf
-            rows = np.argpartition(-excess, size)[:size] if size < 0.7 * n else np.arange(n)
-        # The first working set only has to point the way.
-        tol = problem.tol / 2 if steps or len(rows) == n else max(problem.tol / 2, typical / 50)
-        part = Problem(gram.subset(rows), y[rows], problem.cost, problem.epsilon, tol, problem.largest)
-        sigma = _first_sigma(part, typical)
-        beta[rows], b, taken = _descend(part, beta[rows], fitted[rows], b, sigma, max_steps - steps)
-        fitted, steps = (part.gram if len(rows) == n else gram).times(beta), steps + taken
+def solve(
+    gram: Gram, y: Array, costs: Iterable[float], epsilon: float, tol: float, max_steps: int
+) -> Iterator[tuple[float, Array, Array, float, int]]:
+    """Yield each cost with its β, Ωβ, b and number of Newton steps. `tol` is in standard deviations of y."""
+    n, tol, scale = len(y), tol * (float(y.std()) or 1.0), largest(gram) or 1.0
+    beta, fitted, b = np.zeros_like(y), np.zeros_like(y), float(y.mean())
+    rows, fresh = np.arange(0, n, -(-n // FIRST_ROWS)), True
+    for cost in costs:
+        checks.settings(cost=cost)
+        shrink = cost / max(cost, np.abs(beta).max())
+        beta, fitted, steps = (shrink * beta).clip(-cost, cost), shrink * fitted, 0
+        while True:
+            residual = y - fitted
+            least, greatest = bias_bounds(beta, residual, cost, epsilon)
+            if least - greatest <= 2 * tol:
+                break
+            if steps >= max_steps:
+                raise ValueError(f"SVR did not converge in {steps:,} steps; scale X and y, or lower cost")
+            excess = np.abs(residual - b) - epsilon
+            typical = float(excess[excess > 0].mean()) if excess.max() > 0 else tol
+            if not fresh:  # take in the rows that object, and a few that nearly do
+                excess[rows] = 0.0
+                size = len(rows) + int(np.count_nonzero(excess > 0)) + 32
+                excess[rows] = np.inf
+                rows = np.argpartition(-excess, size)[:size] if size < 0.7 * n else np.arange(n)
+            part = Problem(
+                gram if len(rows) == n and isinstance(gram, Stored) else gram.subset(rows),
+                y[rows],
+                cost,
+                epsilon,
+                tol / 2,
+                scale,
+            )
+            if len(rows) == n:
+                gram = part.gram
+            elif fresh:  # the first working set only has to point the way
+                part = replace(part, tol=max(tol / 2, typical / 50))
+            sigma = _first_sigma(part, typical)
+            beta[rows], b, taken = _descend(part, beta[rows], fitted[rows], b, sigma, max_steps - steps)
+            fitted, steps, fresh = gram.times(beta), steps + taken, False
+        yield cost, beta, fitted, (least + greatest) / 2, steps
 
 
 def _first_sigma(p: Problem, typical: float) -> float:

@@ -7,14 +7,14 @@ from nnfinance.numerics import Array
 SMALL = 160  # unknowns, up to which NumPy's solver is the faster
 
 
-def solve(A: Array, right: Array) -> Array:
+def solve(A: Array, right: Array, definite: bool = True) -> Array:
     """Solve A x = right by a block Cholesky factorisation, overwriting A.
 
-    Elimination runs from the last row upwards, and the first few rows are left to NumPy. So A must be
-    positive definite, except that it may have a border in front, as Eq. (17) has.
+    Elimination runs from the last row upwards, and the first few rows are left to NumPy. So a `definite` A may
+    have a border in front, as Eq. (17) has. Of a large one, only the lower triangle is read.
     A: (n, n), right: (n,) or (n, columns) -> like `right`
     """
-    if len(A) <= SMALL:
+    if len(A) <= SMALL or not definite:
         return np.linalg.solve(A, right)
     x, stop, size, done = right.copy(), len(A), min(max(len(A) // 24, 48), 384), []
     while True:
@@ -28,7 +28,7 @@ def solve(A: Array, right: Array) -> Array:
         A[rows, :start], x[rows] = inverse @ A[rows, :start], inverse @ x[rows]
         done.append((rows, inverse))
         stop = start
-    x[:stop] = np.linalg.solve(A[:stop, :stop], x[:stop])
+    x[:stop] = np.linalg.solve(np.where(np.tri(stop), A[rows, rows], A[rows, rows].T), x[:stop])
     for rows, inverse in reversed(done):
         x[rows] = inverse.T @ (x[rows] - A[rows, : rows.start] @ x[: rows.start])
     return x

@@ -1,0 +1,38 @@
+"""LS-SVM's Eq. (17) in floating point: solving it on a long series, and refusing it when it is singular."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from nnfinance.numerics import Array, limits, symmetric
+from nnfinance.numerics.kernel import Kernel, fill
+
+SHORT = 500  # the most rows for which Eq. (17) is built as it is printed
+
+
+def solve_long(kernel: Kernel, X: Array, y: Array, gamma: float, max_rows: int | None) -> tuple[Array, float]:
+    """Give the α and b of `lssvm.solve_dual`, holding one matrix where that holds three."""
+    limits.require("lssvm system", len(X), max_rows)
+    system = np.zeros((len(X) + 1, len(X) + 1))
+    fill(system[1:, 1:], kernel, X, lower=kernel.definite)
+    system[0, 1:] = system[1:, 0] = 1.0
+    system.flat[len(X) + 2 :: len(X) + 2] += 1 / gamma
+    solution = symmetric.solve(system, np.append(0, y), kernel.definite)
+    return solution[1:], float(solution[0])
+
+
+def require_digits(kernel: Kernel, X: Array, y: Array, alpha: Array) -> None:
+    """Refuse an α so large that the terms of a prediction, which cancel, leave a rounding error that rivals y."""
+    size = np.sqrt(np.abs(kernel.diagonal(X)))  # |K(xᵢ, xⱼ)| is at most sizeᵢ sizeⱼ
+    if not np.finfo(float).eps * size.max() * np.linalg.norm(alpha * size) <= 1e-4 * y.std():
+        raise np.linalg.LinAlgError
+
+
+@contextmanager
+def singular_names(gamma: float) -> Iterator[None]:
+    """Turn a singular system into an error that gives the remedy."""
+    try:
+        yield
+    except np.linalg.LinAlgError:
+        raise ValueError(f"gamma = {gamma:g} makes Eq. (17) singular to rounding; lower gamma, or scale X") from None
