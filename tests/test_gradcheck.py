@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,35 +5,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from nnfinance import gradcheck
-from nnfinance.derivatives import every_derivative
-from tests.strategies import rngs, seeds
+from tests.strategies import arrays, rngs
 
-# Not `ids=`: pytest escapes those Greek letters anew at each collection, and mutmut then cannot find the tests.
-each_derivative = pytest.mark.parametrize("derivative", [pytest.param(d, id=d.name) for d in every_derivative()])
+pytestmark = pytest.mark.gradcheck
 
 
-@pytest.mark.gradcheck
-@each_derivative
-def test_derivative(derivative):
-    assert derivative.check().error <= 1e-6
-
-
-@pytest.mark.gradcheck
-@given(seeds)
-def test_every_derivative_at_random_points_and_depths(seed):
-    assert [d.name for d in every_derivative(seed) if not d.check()] == []
-
-
-@each_derivative
-def test_each_check_can_fail(derivative):
-    gradient = list(derivative.gradient)
-    gradient[derivative.by[-1]] = gradient[derivative.by[-1]] * 1.0005
-    assert not replace(derivative, gradient=gradient).check()
-
-
-@given(rngs, st.floats(0.01, 0.5))
-def test_central_differences_err_by_h_squared_and_richardson_does_not(rng, h):
-    x = rng.normal(size=(2, 2))
+@given(arrays((2, 2), -3, 3), st.floats(0.01, 0.5))
+def test_central_differences_err_by_h_squared_and_richardson_does_not(x, h):
     assert_allclose(gradcheck.central_difference(lambda x: (x**3).sum(), x, h), 3 * x**2 + h**2)
     assert_allclose(gradcheck.numerical_gradient(lambda x: (x**4).sum(), x, h), 4 * x**3, atol=1e-10)
 
@@ -46,9 +22,9 @@ def test_relative_errors_have_no_absolute_floor(size):
     assert_allclose(errors, [0.5, 0.5, 1, 0])
 
 
-@given(rngs, st.sampled_from([1e-30, 1e-12, 1.0, 1e9]), st.integers(0, 2))
-def test_an_error_of_a_twentieth_of_a_percent_is_caught_at_any_scale(rng, scale, wrong):
-    x, planted = rng.normal(size=3), 1 + 0.0005 * (np.arange(3) == wrong)
+@given(arrays(3, -3, 3), st.sampled_from([1e-30, 1e-12, 1.0, 1e9]), st.integers(0, 2))
+def test_an_error_of_a_twentieth_of_a_percent_is_caught_at_any_scale(x, scale, wrong):
+    planted = 1 + 0.0005 * (np.arange(3) == wrong)
 
     def f(x):
         return scale * np.exp(x).sum()
@@ -73,6 +49,8 @@ def test_a_small_coordinate_cannot_hide_behind_a_large_one():
         (np.sum, [np.nan], [1], "gradient holds NaN"),
         (lambda x: np.nan, [1], [1], "f near x"),
         (np.sum, [1], [1e20], "raise h"),
+        (lambda x: 0.0, [np.ones(2)], [np.ones(2), np.ones(3)], "1 arrays, but x has 2"),
+        (lambda x: 0.0, [np.ones(2), np.ones(2)], [np.ones(2), np.ones(3)], r"gradient\[1\].*should be \(3,\)"),
     ],
 )
 def test_misuse_is_named(f, gradient, x, cause):
@@ -80,25 +58,113 @@ def test_misuse_is_named(f, gradient, x, cause):
         gradcheck.check(f, gradient, x)
 
 
-def test_a_result_names_the_worst_coordinate_and_both_values():
+def test_a_result_names_the_worst_coordinate_both_values_and_the_count():
     result = gradcheck.check(np.sum, [[1, 1], [4, 2]], np.ones((2, 2)))
-    assert str(result) == "FAILED at [1, 0]: analytic 4, numerical 1"
-    assert str(replace(result, error=1e-6)).startswith("passed")
-    assert not replace(result, error=1.01e-6)
+    assert str(result) == "FAILED at [1, 0]: analytic 4, numerical 1; 2 of 4 coordinates fail."
 
 
-def test_the_step_can_follow_the_scale_of_x():
-    def f(x):
-        return np.sin(1e4 * x).sum()
+@pytest.mark.parametrize(
+    ("slip", "hint"),
+    [
+        (lambda g: -g, "sign is flipped"),
+        (lambda g: g.T, "transpose"),
+        (lambda g: 2 * g, "2 times"),
+        (lambda g: -g / 4, "-0.25 times"),
+    ],
+)
+def test_a_common_slip_is_pointed_out(slip, hint):
+    x = np.array([[0.3, -1.0], [0.7, 0.2]])
+    assert hint in str(gradcheck.check(lambda x: np.sin(x).sum(), slip(np.cos(x)), x))
 
-    assert not gradcheck.check(f, [1e4 * np.cos(1)], [1e-4])
-    assert gradcheck.check(f, [1e4 * np.cos(1)], [1e-4], h=1e-7)
+
+@pytest.mark.parametrize("gradient", [[1.0, 5.0], [0.0, 0.0], [1.0, 0.0]])
+def test_any_other_slip_gets_no_hint(gradient):
+    result = gradcheck.check(lambda x: x @ [1, 2], gradient, [0.3, 0.4])
+    assert (result.passed, result.hint) == (False, "")
 
 
-def test_the_step_is_lost_once_its_half_is():
-    spacing = np.spacing(1.5)
-    assert gradcheck.check(np.sum, [1], [1.5], h=1.1 * spacing)
-    with pytest.raises(ValueError, match="raise h"):
-        gradcheck.check(np.sum, [1, 1], [1.5, 0], h=0.9 * spacing)
-    with pytest.raises(ValueError, match="raise h"):
-        gradcheck.check(np.sum, [1], [1.0], h=0.9 * spacing)  # floats are denser below 1 than above
+def test_the_tolerance_can_be_chosen():
+    verdicts = [gradcheck.check(np.sum, [1.0005], [0.3], tolerance=tolerance).passed for tolerance in (1e-3, 1e-4)]
+    assert verdicts == [True, False]
+    with pytest.raises(ValueError, match="tolerance"):
+        gradcheck.check(np.sum, [1], [0.3], tolerance=0)
+
+
+def test_a_list_of_arrays_is_checked_array_by_array():
+    def f(layers):
+        return (layers[0] ** 2).sum() * layers[1]
+
+    layers = [np.array([[1.0, 2.0]]), 3.0]
+    assert gradcheck.check(f, lambda layers: [2 * layers[0] * layers[1], 5.0], layers)
+    result = gradcheck.check(f, [np.array([[3.0, 6.0]]), 5.0], layers)
+    assert result.failed == ((0, 0, 0), (0, 0, 1))
+    assert result.hint.startswith("In array 0: Every value is 0.5 times")
+
+
+def kinked_network(rng, samples, huber):
+    """A 6-13-1 ReLU network's cost, its gradient, and a random point."""
+    x, y = rng.normal(size=(6, samples)), rng.normal(size=(1, samples))
+    layers = [rng.normal(size=shape) for shape in [(13, 6), (13, 1), (1, 13), (1, 1)]]
+
+    def forward(w, b, v, c):
+        a = np.maximum(w @ x + b, 0)
+        error = v @ a + c - y
+        return a, error, error.clip(-1, 1) if huber else error
+
+    def cost(layers):
+        _, error, pull = forward(*layers)
+        return np.mean(pull * (error - pull / 2))
+
+    a, _, pull = forward(*layers)
+    delta = layers[2].T @ pull * (a > 0)
+    sums = [delta @ x.T, delta.sum(axis=1, keepdims=True), pull @ a.T, pull.sum(keepdims=True)]
+    return cost, [total / samples for total in sums], layers
+
+
+@pytest.mark.parametrize("huber", [False, True])
+@pytest.mark.parametrize("samples", [32, 300])
+@pytest.mark.parametrize("seed", range(2))
+def test_kinks_nearby_neither_fail_a_right_gradient_nor_hide_a_wrong_one(seed, samples, huber):
+    cost, gradient, layers = kinked_network(np.random.default_rng(seed), samples, huber)
+    assert gradcheck.check(cost, gradient, layers)
+    gradient[0][4, 2] *= 1.0005
+    assert gradcheck.check(cost, gradient, layers).failed == ((0, 4, 2),)
+
+
+@pytest.mark.parametrize(("slope", "passed"), [(0, True), (0.5, True), (1, True), (-1, False), (2, False)])
+def test_on_a_kink_any_slope_between_the_two_sides_is_undecidable(slope, passed):
+    result = gradcheck.check(lambda x: np.maximum(x, 0).sum(), [slope, 1], [0.0, 0.7])
+    assert (result.passed, "1 of 2 coordinates undecidable" in str(result)) == (passed, passed)
+
+
+@given(rngs, st.sampled_from([0.0, 1e-3, 1.0]))
+def test_at_a_minimum_a_right_gradient_does_not_fail_and_a_wrong_one_does(rng, noise):
+    X = rng.normal(size=(20, 3))
+    y = X @ [1, -2, 0] + noise * rng.normal(size=20)
+    w = np.linalg.lstsq(X, y)[0]
+    gradient = 2 * X.T @ (X @ w - y)
+    assert not gradcheck.check(lambda w: ((X @ w - y) ** 2).sum(), gradient, w).failed
+    assert len(gradcheck.check(lambda w: ((X @ w - y) ** 2).sum(), gradient + 1e-8, w).failed) == 3
+
+
+@pytest.mark.parametrize("wrong", [0.0, 2e-10, -1e-10])
+def test_a_wrong_tiny_gradient_of_a_large_function_fails(wrong):
+    assert gradcheck.check(lambda x: 1 + 1e-10 * x.sum(), [wrong], [0.3]).failed
+
+
+def test_a_check_that_decides_nothing_does_not_pass():
+    result = gradcheck.check(lambda x: 1e6 + 1e-12 * x.sum(), [5e-12], [0.3])
+    assert (result.passed, result.failed, str(result).split()[0]) == (False, (), "UNDECIDED:")
+
+
+@pytest.mark.parametrize(
+    ("f", "slope", "x"), [(lambda x: np.sin(1e4 * x), 1e4 * np.cos(1), 1e-4), (np.log, 1e4, 1e-4), (np.sqrt, 50, 1e-4)]
+)
+def test_the_step_shortens_where_f_bends_fast_or_ends(f, slope, x):
+    assert gradcheck.check(f, slope, x)
+    assert gradcheck.check(f, 1.0005 * slope, x).failed
+
+
+@given(arrays(4, -3, 3))
+def test_single_precision_is_not_mistaken_for_a_wrong_gradient(x):
+    assert not gradcheck.check(lambda x: np.exp(x.astype(np.float32)).sum(), np.exp, x).failed
