@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance.kernels import distances_to
-from nnfinance.numerics import Array, Indices, checks, limits
-from nnfinance.numerics.blocks import blocks
+from nnfinance.numerics import Array, Indices, checks, limits, scale
+from nnfinance.numerics.distances import distances_to
+from nnfinance.numerics.loops import blockwise
 from nnfinance.rbf import basis, weighted_average
 
 LEFT_OUT = 1_000  # the most rows that take a turn at being left out
@@ -19,53 +19,56 @@ LEFT_OUT = 1_000  # the most rows that take a turn at being left out
 def output(d2: Array, y: Array, beta: float) -> Array:
     """Average the targets of the rows near each query: ma2021, Eq. (9).
 
-        φ(x) = Σᵢ yᵢ ρ(‖x − xᵢ‖²) / Σᵢ ρ(‖x − xᵢ‖²)
+        φ(x) = Σᵢ yᵢ ρᵢ / Σᵢ ρᵢ,   ρᵢ = exp(−β ‖x − xᵢ‖²)
 
-    d2: (queries, rows), y: (rows,) -> (queries,). A row at infinite distance has no say.
+    d2: (queries, rows), holding ‖x − xᵢ‖², y: (rows,) -> (queries,). A row at infinite distance has no say.
     """
-    return weighted_average(y[:, None], basis(d2.T, beta))[0]
+    return weighted_average(y[:, None], basis(*scale.from_nearest(d2.T, beta)))[0]
 
 
 def static(queries: Array, X: Array, y: Array, beta: float) -> Array:
     """Forecast from the training rows alone: the static GRNN of ma2021, after Eq. (9).
 
+        φ(x) = Σᵢ yᵢ exp(−β ‖x − xᵢ‖²) / Σᵢ exp(−β ‖x − xᵢ‖²),   for each query x
+
     queries: (queries, inputs), X: (rows, inputs), y: (rows,) -> (queries,)
     """
-    distances, forecasts = distances_to(X), []
-    for block in blocks(len(queries), len(X)):
-        d2 = distances(queries[block])  # it outlives the block, or its memory would go back to the system each time
-        forecasts.append(output(d2, y, beta))
-    return np.concatenate(forecasts)
+    distances = distances_to(X)
+    return blockwise(lambda j: output(distances(queries[j]), y, beta), len(queries), len(X))
 
 
 def dynamic(X: Array, y: Array, first: int, beta: float) -> Array:
     """Forecast each row from `first` on from all the rows before it: the dynamic GRNN of ma2021, after Eq. (9).
 
+        φ(xₜ) = Σ_{i<t} yᵢ exp(−β ‖xₜ − xᵢ‖²) / Σ_{i<t} exp(−β ‖xₜ − xᵢ‖²),   t = first, first + 1, …
+
     X: (rows, inputs), y: (rows − 1,), since the last target is never needed -> (rows − first,)
     """
-    distances, forecasts = distances_to(X), []
-    for block in blocks(len(X) - first, len(X)):
-        t = np.arange(first + block.start, first + block.stop)
+    distances = distances_to(X)
+
+    def forecast(t: Indices) -> Array:
         d2 = distances(X[t])[:, : t[-1]]
         d2[np.arange(t[-1]) >= t[:, None]] = np.inf
-        forecasts.append(output(d2, y[: t[-1]], beta))
-    return np.concatenate(forecasts)
+        return output(d2, y[: t[-1]], beta)
+
+    return blockwise(lambda j: forecast(first + j), len(X) - first, len(X))
 
 
 def leave_one_out_errors(X: Array, y: Array, betas: Array, rows: Indices) -> Array:
     """Score each β by forecasting each of `rows` from all the other rows.
 
-        mean over j of (yⱼ − φ₋ⱼ(xⱼ))²
+        mean over j in rows of (yⱼ − φ₋ⱼ(xⱼ))²,   where φ₋ⱼ is Eq. (9) without row j
 
-    X: (n, inputs), y: (n,), betas: (candidates,) -> (candidates,)
+    X: (n, inputs), y: (n,), betas: (candidates,), rows: row numbers -> (candidates,)
     """
-    distances, total = distances_to(X), np.zeros(len(betas))
-    for block in blocks(len(rows), len(X)):
-        left_out = rows[block]
-        d2 = distances(X[left_out])
-        d2[np.arange(len(left_out)), left_out] = np.inf
-        total += [((y[left_out] - output(d2, y, beta)) ** 2).sum() for beta in betas]
-    return total / len(rows)
+    distances = distances_to(X)
+
+    def errors(j: Indices) -> Array:
+        d2 = distances(X[j])
+        d2[np.arange(len(j)), j] = np.inf
+        return np.array([y[j] - output(d2, y, beta) for beta in betas])
+
+    return np.mean(blockwise(lambda j: errors(rows[j]), len(rows), len(X)) ** 2, axis=1)
 
 
 def choose_beta(X: Array, y: Array) -> float:
@@ -73,10 +76,9 @@ def choose_beta(X: Array, y: Array) -> float:
 
     X: (n, inputs), y: (n,)
     """
-    variance = (X - X[0]).var(axis=0).sum()
-    if variance == 0:
+    if (X[0] == X).all():
         return 1.0  # every row is equally near, whatever β is
-    betas = np.logspace(-3, 5, 25) / variance
+    betas = np.logspace(-3, 5, 25) / scale.spread(X) ** 2
     rows = np.arange(0, len(X), -(-len(X) // LEFT_OUT))
     return float(betas[leave_one_out_errors(X, y, betas, rows).argmin()])
 
@@ -105,8 +107,8 @@ class Network:
 
 def fit(X: ArrayLike, y: ArrayLike, beta: float | None = None) -> Network:
     """Store the rows. Without a β, choose one by leave-one-out."""
-    X, y = checks.samples(X, y)
+    X, y = scale.samples(X, y)
     limits.require("grnn rows", len(X))
     beta = choose_beta(X, y) if beta is None else beta
-    checks.positive("beta", beta)
+    checks.settings(beta=beta)
     return Network(X.copy(), y.copy(), beta)

@@ -2,8 +2,10 @@
 
 The paper's text has lost its formulas; these are restored from Hyvärinen and Oja (2000). As there,
 signals are rows and time runs along the columns: x = As, and y = Wx estimates s.
+In the iteration, W may carry a leading axis of independent starts.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,8 +14,11 @@ from numpy.typing import ArrayLike
 
 from nnfinance import pca
 from nnfinance.numerics import Array, checks, limits
+from nnfinance.numerics.blocks import blocks
+from nnfinance.numerics.loops import Flags, settle
 
 Scheme = Literal["symmetric", "deflation"]
+TOL, MAX_ITER = 1e-6, 200
 
 
 def mix(A: Array, s: Array) -> Array:
@@ -49,9 +54,9 @@ def whitening_matrix(eigenvalues: Array, eigenvectors: Array) -> Array:
 def entropy(p: Array, grid: Array) -> float:
     """Measure the information in a density: liu2011, §2.1.
 
-        H = −∫ p(y) log p(y) dy
+        H = −∫ p(y) log p(y) dy,   by the trapezoid rule, with 0 log 0 = 0
 
-    p, grid: (points,), the density and where it is given
+    p, grid: (points,), the density and where it is given -> a number
     """
     return -float(np.trapezoid(p * np.log(np.where(p > 0, p, 1.0)), grid))
 
@@ -61,7 +66,8 @@ def negentropy(p: Array, grid: Array) -> float:
 
         J(y) = H(y_gauss) − H(y),   with H(y_gauss) = ½ log(2πe σ²)
 
-    p, grid: (points,). Samples do not come with a density, which is why FastICA approximates J.
+    Samples do not come with a density, which is why FastICA approximates J.
+    p, grid: (points,), the density and where it is given -> a number
     """
     variance = np.trapezoid(p * (grid - np.trapezoid(p * grid, grid)) ** 2, grid)
     return float(np.log(2 * np.pi * np.e * variance) / 2) - entropy(p, grid)
@@ -81,9 +87,14 @@ class LogCosh:
         return (np.logaddexp(self.a * u, -self.a * u) - np.log(2)) / self.a  # cosh itself would overflow
 
     def derivatives(self, u: Array) -> tuple[Array, Array]:
-        """Give g = G′ = tanh(a u), and the mean along the last axis of g′ = a (1 − g²)."""
-        g = np.tanh(u if self.a == 1 else self.a * u)
-        return g, self.a * (1.0 - np.vecdot(g, g) / u.shape[-1])
+        """Differentiate G₁ twice.
+
+            g(u) = tanh(a u),   g′(u) = a (1 − g(u)²)
+
+        u: any shape -> g, g′, each of that shape
+        """
+        g = np.tanh(self.a * u)
+        return g, self.a * (1 - g * g)
 
 
 @dataclass(frozen=True)
@@ -94,10 +105,14 @@ class Gauss:
         return -np.exp(-0.5 * u * u)
 
     def derivatives(self, u: Array) -> tuple[Array, Array]:
-        """Give g = G′ = u exp(−u²/2), and the mean along the last axis of g′ = (1 − u²) exp(−u²/2)."""
-        G = self(u)
-        g = -u * G
-        return g, -(G.sum(axis=-1) + np.vecdot(u, g)) / u.shape[-1]
+        """Differentiate G₂ twice.
+
+            g(u) = u exp(−u²/2),   g′(u) = (1 − u²) exp(−u²/2)
+
+        u: any shape -> g, g′, each of that shape
+        """
+        bell = np.exp(-0.5 * u * u)
+        return u * bell, (1 - u * u) * bell
 
 
 Contrast = LogCosh | Gauss
@@ -112,7 +127,7 @@ def gaussian_mean(G: Contrast) -> float:
 def contrast_negentropy(y: Array, G: Contrast) -> Array:
     """Approximate negentropy, up to a constant factor, with one contrast: liu2011, §2.1.
 
-        J(y) ∝ [E G(y) − E G(ν)]²
+        J(y) ∝ [E G(y) − E G(ν)]²,   where E G(ν) is `gaussian_mean(G)`
 
     y: (sources, n), of mean 0 and variance 1 -> (sources,)
     """
@@ -124,7 +139,7 @@ def approximate_negentropy(y: Array, terms: dict[Contrast, float]) -> Array:
 
         J(y) ≈ Σᵢ kᵢ [E Gᵢ(y) − E Gᵢ(ν)]²
 
-    y: (sources, n), of mean 0 and variance 1 -> (sources,)
+    y: (sources, n), of mean 0 and variance 1, terms: {Gᵢ: kᵢ} -> (sources,)
     """
     return np.sum([k * contrast_negentropy(y, G) for G, k in terms.items()], axis=0)
 
@@ -132,12 +147,22 @@ def approximate_negentropy(y: Array, terms: dict[Contrast, float]) -> Array:
 def fixed_point_step(W: Array, z: Array, G: Contrast) -> Array:
     """Move each row w towards an extremum of E G(w·z): the FastICA step of liu2011, §2.1.
 
-        w ← E[z g(w·z)] − E[g′(w·z)] w
+        w ← E[z g(w·z)] − E[g′(w·z)] w,   where g, g′ = G.derivatives(w·z), and E is the mean over the n samples
 
     W: (sources, rank), z: (rank, n), white -> (sources, rank)
     """
-    g, mean_g_prime = G.derivatives(separate(W, z))
-    return g @ z.T / z.shape[1] - mean_g_prime[:, None] * W
+    g, g_prime = G.derivatives(separate(W, z))
+    return (g @ z.T - g_prime.sum(axis=-1, keepdims=True) * W) / z.shape[1]
+
+
+def damp(step: Array, W: Array, mu: float) -> Array:
+    """Go only the share μ of the way from each row w to its FastICA step w⁺, which calms an iteration that cycles.
+
+        μ w⁺ + (1 − μ) (w·w⁺) w
+
+    Up to its length, this is the stabilised step of Hyvärinen (1999). step, W: (sources, rank) -> (sources, rank)
+    """
+    return step if mu == 1 else mu * step + (1 - mu) * np.vecdot(W, step)[..., None] * W
 
 
 def deflate(w: Array, found: Array) -> Array:
@@ -147,8 +172,8 @@ def deflate(w: Array, found: Array) -> Array:
 
     w: (1, rank), found: (sources so far, rank), orthonormal -> (1, rank)
     """
-    w = w - (w @ found.T) @ found
-    return w / np.sqrt(w @ w.T)
+    w = w - (w @ found.mT) @ found
+    return w / np.sqrt(w @ w.mT)
 
 
 def decorrelate(W: Array) -> Array:
@@ -162,34 +187,35 @@ def decorrelate(W: Array) -> Array:
     return U @ Vt
 
 
-def turn(W: Array, before: Array) -> float:
+def turn(W: Array, before: Array) -> Array:
     """Measure the last step: the largest 1 − |cos| between a row and its former self. A flip of sign is no change."""
-    return 1.0 - float(np.abs(np.vecdot(W, before)).min())
+    return 1 - np.abs(np.vecdot(W, before)).min(axis=-1)
 
 
-def symmetric(W: Array, z: Array, G: Contrast, tol: float, max_iter: int) -> tuple[Array, bool]:
+def symmetric(W: Array, z: Array, G: Contrast, tol: float, max_iter: int, mu: float = 1.0) -> tuple[Array, Flags]:
     """Find all the sources together, starting from W: (rank, rank). Return the rotation, and whether it settled."""
-    W = decorrelate(W)
-    for _ in range(max_iter):
-        W, before = decorrelate(fixed_point_step(W, z, G)), W
-        if turn(W, before) < tol:
-            return W, True
-    return W, False
+
+    def step(W: Array) -> Array:
+        return decorrelate(damp(fixed_point_step(W, z, G), W, mu))
+
+    return settle(step, turn, tol, max_iter, decorrelate(W))
 
 
-def deflation(W: Array, z: Array, G: Contrast, tol: float, max_iter: int) -> tuple[Array, bool]:
+def deflation(W: Array, z: Array, G: Contrast, tol: float, max_iter: int, mu: float = 1.0) -> tuple[Array, Flags]:
     """Find the sources one by one, starting from W: (rank, rank). Return the rotation, and whether all settled."""
-    found, converged = W[:0], True
-    for start in W:
-        w = deflate(start[None], found)
-        for _ in range(max_iter if len(found) < len(W) - 1 else 0):  # the last row has no freedom left
-            w, before = deflate(fixed_point_step(w, z, G), found), w
-            if turn(w, before) < tol:
-                break
-        else:
-            converged &= len(found) == len(W) - 1
-        found = np.concatenate([found, w])
-    return found, converged
+
+    def step(w: Array, found: Array) -> Array:
+        return deflate(damp(fixed_point_step(w, z, G), w, mu), found)
+
+    found, converged = W[..., :0, :], np.full(W.shape[:-2], True)
+    *starts, last = np.split(W, W.shape[-2], axis=-2)
+    for start in starts:
+        w, settled = settle(step, turn, tol, max_iter, deflate(start, found), found)
+        found, converged = np.concatenate([found, w], axis=-2), converged & settled
+    return np.concatenate([found, deflate(last, found)], axis=-2), converged  # the last row has no freedom left
+
+
+SCHEMES = {"symmetric": symmetric, "deflation": deflation}
 
 
 @dataclass(frozen=True)
@@ -207,7 +233,24 @@ class Sources:
 
     def transform(self, X: ArrayLike) -> Array:
         """X: (samples, signals) -> (samples, sources)"""
-        return separate(self.unmixing, pca.centre(checks.matrix("X", X, len(self.mean)).T, self.mean)).T
+        return separate(self.unmixing, pca.centre(pca.variables(X, len(self.mean)), self.mean)).T
+
+
+def whiten(X: ArrayLike) -> tuple[pca.Components, Array, Array]:
+    """Give the principal axes of X, its whitening matrix V, and the white signals z = V (x − x̄)."""
+    x = pca.variables(X)
+    limits.require("ica columns", len(x))
+    axes = pca.fit(x.T)
+    V = whitening_matrix(axes.eigenvalues, axes.eigenvectors) / axes.scale.T
+    return axes, V, separate(V, pca.centre(x, axes.mean))
+
+
+def arrange(axes: pca.Components, V: Array, rotation: Array, converged: Flags) -> Sources:
+    """Turn a rotation of the white signals into W and A, in the order and with the signs that `Sources` states."""
+    A = (axes.eigenvectors * np.sqrt(axes.eigenvalues)) @ rotation.T  # to the standardised columns
+    order = np.diag(pca.signs(A))[:, np.argsort(-(A * A).sum(axis=0))]
+    units = np.where(np.isinf(axes.scale), 0.0, axes.scale)
+    return Sources(axes.mean, order.T @ rotation @ V, units * A @ order, bool(converged))
 
 
 def fit(
@@ -216,29 +259,27 @@ def fit(
     *,
     scheme: Scheme = "symmetric",
     contrast: Contrast | None = None,
-    tol: float = 1e-6,
-    max_iter: int = 200,
+    tol: float = TOL,
+    max_iter: int = MAX_ITER,
 ) -> Sources:
     """Standardise and whiten the columns of X, then rotate them from a random start.
 
-    The default contrast is G₁. For the scheme and starts that ICA-BP uses, see `forecast.scaling.denoise`.
+    The default contrast is G₁. For the scheme and starts that ICA-BP uses, see `rhd.denoise`.
     """
-    X, G = checks.matrix("X", X), LogCosh() if contrast is None else contrast
-    limits.require("ica columns", X.shape[1])
-    checks.positive("tol", tol)
-    checks.count("max_iter", max_iter)
-    if scheme not in ("symmetric", "deflation"):
-        raise ValueError(f"scheme must be 'symmetric' or 'deflation', not {scheme!r}")
+    checks.settings(scheme=scheme, tol=tol, max_iter=max_iter)
+    G = LogCosh() if contrast is None else contrast
     if not isinstance(G, Contrast):
         raise ValueError(f"contrast must be ica.LogCosh() or ica.Gauss(), not {G!r}")
 
-    axes = pca.fit(X)
-    V = whitening_matrix(axes.eigenvalues, axes.eigenvectors) / axes.scale.T
-    z = separate(V, pca.centre(X.T, axes.mean))
-    start = checks.generator(seed).standard_normal((len(V), len(V)))
-    rotation, converged = (symmetric if scheme == "symmetric" else deflation)(start, z, G, tol, max_iter)
+    axes, V, z = whiten(X)
+    start = checks.generator(seed).standard_normal((len(z), len(z)))
+    return arrange(axes, V, *SCHEMES[scheme](start, z, G, tol, max_iter))
 
-    A = (axes.eigenvectors * np.sqrt(axes.eigenvalues)) @ rotation.T  # to the standardised columns
-    arrange = np.diag(pca.signs(A))[:, np.argsort(-(A * A).sum(axis=0))]
-    units = np.where(np.isinf(axes.scale), 0.0, axes.scale)
-    return Sources(axes.mean, arrange.T @ rotation @ V, units * A @ arrange, converged)
+
+def fit_each(X: ArrayLike, seeds: Sequence[int], scheme: Scheme, mu: float = 1.0) -> Iterator[Sources]:
+    """Give `fit` for each seed, whitening only once. Steps damped by μ get more iterations and a finer tolerance."""
+    axes, V, z = whiten(X)
+    for some in blocks(len(seeds), z.size):
+        starts = np.stack([checks.generator(seed).standard_normal((len(z), len(z))) for seed in seeds[some]])
+        for rotation, converged in zip(*SCHEMES[scheme](starts, z, LogCosh(), TOL * mu**2, round(MAX_ITER / mu), mu)):
+            yield arrange(axes, V, rotation, converged)

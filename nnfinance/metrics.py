@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnfinance import pca
-from nnfinance.numerics import Array, checks
+from nnfinance.numerics import Array, checks, scale
 
 
 def _pair(actual: ArrayLike, predicted: ArrayLike) -> tuple[Array, Array]:
@@ -37,6 +37,7 @@ def rmse(actual: ArrayLike, predicted: ArrayLike) -> float:
 def correlation(actual: ArrayLike, predicted: ArrayLike) -> float:
     """Pearson's r, liu2011, §4.2: the mean product of the two standardised series."""
     both = np.stack(_pair(actual, predicted))
+    scale.require_visible("actual or predicted", both.T)
     mean, s = pca.moments(both)
     if np.isinf(s).any():
         raise ValueError(f"r is undefined, because {'actual' if np.isinf(s[0, 0]) else 'predicted'} is constant")
@@ -54,7 +55,7 @@ def log_return(prices: ArrayLike) -> Array:
 def relative_error(actual: ArrayLike, predicted: ArrayLike) -> Array:
     """Relative error, liu2011, §4.3: (Sₜ − Ŝₜ) / Sₜ. (n,), (n,) -> (n,)"""
     S, S_hat = _pair(actual, predicted)
-    if not S.all():
+    if np.abs(S).min() < scale.SMALLEST:
         raise ValueError("relative errors and MAPE are undefined, because actual has a zero")
     return (S - S_hat) / S
 

@@ -8,19 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance.numerics import Array, checks, limits
+from nnfinance.numerics import Array, checks, limits, scale
 
 
 def moments(x: Array) -> tuple[Array, Array]:
     """Give each variable's mean x̄ and standard deviation s: liu2011, §2.3.
 
-    A variable that is constant to 12 digits gets s = ∞, so that it standardises to zero and not to noise.
+        x̄ = Σₜ xₜ / n,   s = √(Σₜ (xₜ − x̄)² / n)
+
+    A constant variable, one with s ≤ 10⁻¹² |x̄|, gets s = ∞, so that it standardises to zero and not to noise.
     x: (variables, n) -> (variables, 1), (variables, 1)
     """
-    deviation = np.subtract(x, x[:, :1], order="C")  # exactly zero for a constant, which a mean need not give
-    offset = deviation.sum(axis=1, keepdims=True) / x.shape[1]
-    deviation -= offset
-    mean, s = x[:, :1] + offset, np.sqrt(np.vecdot(deviation, deviation)[:, None] / x.shape[1])
+    x = np.ascontiguousarray(x)  # NumPy then sums in pairs, which keeps the digits of a long mean
+    mean, s = x.mean(axis=1, keepdims=True), x.std(axis=1, keepdims=True)
     return mean, np.where(s > 1e-12 * np.abs(mean), s, np.inf)
 
 
@@ -31,7 +31,7 @@ def centre(x: Array, mean: Array) -> Array:
 
     x: (variables, n), mean: (variables, 1) -> (variables, n)
     """
-    return np.subtract(x, mean, order="C")  # with each variable contiguous, all that follows is faster
+    return x - mean
 
 
 def standardise(x: Array, mean: Array, s: Array) -> Array:
@@ -41,9 +41,7 @@ def standardise(x: Array, mean: Array, s: Array) -> Array:
 
     x: (variables, n), mean, s: (variables, 1) -> (variables, n)
     """
-    z = centre(x, mean)
-    z /= s
-    return z
+    return centre(x, mean) / s
 
 
 def covariance(z: Array) -> Array:
@@ -67,8 +65,11 @@ def signs(vectors: Array) -> Array:
 
 
 def eigenpairs(matrix: Array) -> tuple[Array, Array]:
-    """Give λ₁ ≥ λ₂ ≥ … and their eigenvectors: liu2011, §2.3. Directions without variance are left out.
+    """Give the eigenvalues of a covariance matrix R, and its unit eigenvectors as columns: liu2011, §2.3.
 
+        R eᵢ = λᵢ eᵢ,   λ₁ ≥ λ₂ ≥ …
+
+    Each eᵢ has its largest entry positive. Directions without variance, λᵢ ≤ 10⁻¹² λ₁, are left out.
     matrix: (variables, variables) -> (rank,), (variables, rank)
     """
     values, vectors = np.linalg.eigh(matrix)
@@ -110,9 +111,16 @@ def cumulative_rates(eigenvalues: Array) -> Array:
 def components_needed(eigenvalues: Array, share: float = 0.85) -> int:
     """Count the components it takes for the cumulative rate to exceed 85%: liu2011, §2.3.
 
-    eigenvalues: (rank,)
+        the least k with Σᵢ≤ₖ λᵢ / Σⱼ λⱼ > share,   or all of them if there is none
+
+    eigenvalues: (rank,) -> a whole number
     """
     return 1 + int(np.count_nonzero(cumulative_rates(eigenvalues)[:-1] <= share))
+
+
+def variables(X: ArrayLike, width: int | None = None) -> Array:
+    """Check X, and turn it to the orientation of the equations. X: (samples, variables) -> (variables, samples)"""
+    return np.ascontiguousarray(checks.matrix("X", X, width).T)
 
 
 @dataclass(frozen=True)
@@ -139,15 +147,17 @@ class Components:
 
     def transform(self, X: ArrayLike) -> Array:
         """X: (samples, variables) -> (samples, rank)"""
-        x = checks.matrix("X", X, len(self.mean)).T
-        return components(standardise(x, self.mean, self.scale), self.eigenvectors).T
+        return components(standardise(variables(X, len(self.mean)), self.mean, self.scale), self.eigenvectors).T
 
 
 def fit(X: ArrayLike) -> Components:
     """Standardise the columns of X, and find their principal components."""
-    x = checks.matrix("X", X).T
-    limits.require("pca columns", len(x))
-    limits.require("pca values", x.size)
+    X = checks.matrix("X", X)
+    limits.require("pca columns", X.shape[1])
+    limits.require("pca values", X.size)
+    x = np.ascontiguousarray(X.T)
+    scale.require_visible("X", x.T)
+
     mean, s = moments(x)
     if np.isinf(s).all():
         raise ValueError("every column of X is constant, so it has no components")

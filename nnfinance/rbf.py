@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from nnfinance.bp import quadratic_cost
 from nnfinance.kernels import squared_distances
-from nnfinance.numerics import Array, checks, limits
-from nnfinance.numerics.blocks import blocks
+from nnfinance.numerics import Array, checks, limits, scale
+from nnfinance.numerics.loops import blockwise
 
 
 def centre_distances(X: Array, centres: Array) -> Array:
@@ -26,14 +26,11 @@ def centre_distances(X: Array, centres: Array) -> Array:
 def basis(d2: Array, beta: Array | float) -> Array:
     """Weigh each centre by its nearness to each sample: ma2021, under Eqs. (8) and (9).
 
-        ρ(‖x − cᵢ‖²) = exp(−βᵢ ‖x − cᵢ‖²),   divided by the sample's largest ρ
+        ρᵢ(x) = exp(−βᵢ ‖x − cᵢ‖²)
 
-    That common factor cancels in (8) and (9). Without it, far from every centre each ρ underflows, leaving 0/0.
-    d2: (centres, samples), beta: (centres, 1) or one number -> (centres, samples)
+    d2: (centres, samples), holding ‖x − cᵢ‖², beta: (centres, 1) or one number -> (centres, samples)
     """
-    exponent = -beta * d2
-    exponent -= exponent.max(axis=-2, keepdims=True)
-    return np.exp(exponent.clip(-300.0, 0.0, out=exponent), out=exponent)  # an exp that underflows is slow
+    return np.exp(-beta * d2)
 
 
 def weighted_average(values: Array, rho: Array) -> Array:
@@ -43,13 +40,13 @@ def weighted_average(values: Array, rho: Array) -> Array:
 
     values: (centres, 1), rho: (centres, samples) -> (1, samples)
     """
-    return (values.mT @ rho) / (np.ones_like(values).mT @ rho)
+    return values.mT @ rho / rho.sum(axis=-2, keepdims=True)
 
 
 def weight_delta(phi: Array, y: Array, rho: Array) -> Array:
     """Share out each sample's error among the centres. Summed over the samples, this is ∂C/∂wᵢ.
 
-        eᵢ(x) = (φ(x) − y) ρᵢ / (n Σⱼ ρⱼ)
+        eᵢ(x) = (φ(x) − y) ρᵢ / (n Σⱼ ρⱼ),   for n samples
 
     phi, y: (1, samples), rho: (centres, samples) -> (centres, samples)
     """
@@ -87,20 +84,25 @@ def width_gradient(delta: Array, d2: Array) -> Array:
 
 
 def output(X: Array, w: Array, centres: Array, beta: Array) -> Array:
-    """Evaluate ma2021's Eq. (8).
+    """Evaluate the network: ma2021, Eq. (8).
+
+        φ(x) = Σᵢ wᵢ ρᵢ / Σᵢ ρᵢ,   ρᵢ = exp(−βᵢ ‖x − cᵢ‖²)
 
     X: (samples, inputs), w, beta: (centres, 1), centres: (centres, inputs) -> (1, samples)
     """
-    return weighted_average(w, basis(centre_distances(X, centres), beta))
+    return weighted_average(w, basis(*scale.from_nearest(centre_distances(X, centres), beta)))
 
 
 def gradients(X: Array, y: Array, w: Array, centres: Array, beta: Array) -> tuple[Array, Array, Array]:
-    """Differentiate C = 1/(2n) Σₓ (y − φ(x))², the cost after ma2021's Eq. (8).
+    """Differentiate the cost after ma2021's Eq. (8) by the weights, the centres and the widths.
 
-    Shapes as in `output`, y: (1, samples) -> ∂C/∂w, ∂C/∂c, ∂C/∂β, each shaped like its parameter
+        C = 1/(2n) Σₓ (y − φ(x))²,   ∂C/∂wᵢ = Σₓ eᵢ(x),   ∂C/∂cᵢ and ∂C/∂βᵢ from δᵢ(x)
+
+    X: (samples, inputs), y: (1, samples), w, beta: (centres, 1), centres: (centres, inputs)
+    -> ∂C/∂w, ∂C/∂c, ∂C/∂β, each shaped like its parameter
     """
     d2 = centre_distances(X, centres)
-    rho = basis(d2, beta)
+    rho = basis(*scale.from_nearest(d2, beta))
     phi = weighted_average(w, rho)
     e = weight_delta(phi, y, rho)
     delta = exponent_delta(e, w, phi)
@@ -110,11 +112,27 @@ def gradients(X: Array, y: Array, w: Array, centres: Array, beta: Array) -> tupl
 def rprop_step(step: Array, gradient: Array, previous: Array) -> Array:
     """Lengthen a parameter's step while its gradient keeps its sign, and halve it when the sign turns.
 
+        step × 1.2 if gradient × previous > 0,   step × 0.5 if it is < 0,   and step if it is 0
+
     This is Rprop (Riedmiller and Braun 1993). ma2021 says only that the parameters "are selected by
     decreasing C", and no one learning rate suits weights, centres and widths alike. All one shape.
     """
     agreement = np.sign(gradient) * np.sign(previous)
     return step * np.where(agreement > 0, 1.2, np.where(agreement < 0, 0.5, 1.0))
+
+
+def descend(X: Array, y: Array, w: Array, c: Array, beta: Array, epochs: int) -> tuple[Array, Array, Array]:
+    """Lower the cost by Rprop, on X and y of spread 1. Shapes as in `gradients` -> w, c, beta"""
+    theta = np.concatenate([w, np.log(beta), c], axis=-1)  # stepping in log β keeps every width positive
+    step, previous = np.full_like(theta, 0.01), np.zeros_like(theta)
+    for _ in range(epochs):
+        dw, dc, dbeta = gradients(X, y, w, c, beta)
+        gradient = np.concatenate([dw, dbeta, dc], axis=-1)
+        step = np.minimum(rprop_step(step, gradient, previous), 0.1)
+        previous = np.where(np.sign(gradient) == -np.sign(previous), 0.0, gradient)  # pause after an overshoot
+        theta = theta - step * np.sign(previous)
+        w, beta, c = theta[..., :1], np.exp(theta[..., 1:2].clip(-100, 100)), theta[..., 2:]
+    return w, c, beta
 
 
 @dataclass(frozen=True)
@@ -129,8 +147,7 @@ class Network:
     def predict_runs(self, X: ArrayLike) -> Array:
         """X: (samples, inputs) -> (runs, samples)"""
         X = checks.matrix("X", X, self.centres.shape[-1])
-        parts = blocks(len(X), self.weights.size)
-        return np.hstack([output(X[rows], self.weights, self.centres, self.beta)[:, 0] for rows in parts])
+        return blockwise(lambda j: output(X[j], self.weights, self.centres, self.beta)[:, 0], len(X), self.weights.size)
 
     def predict(self, X: ArrayLike) -> Array:
         """X: (samples, inputs) -> (samples,), the mean of the runs"""
@@ -139,28 +156,19 @@ class Network:
 
 def fit(X: ArrayLike, y: ArrayLike, centres: int = 10, seed: int = 0, *, epochs: int = 100, runs: int = 1) -> Network:
     """Train `runs` networks, each starting with its centres on rows drawn at random, by full-batch descent."""
-    X, y = checks.samples(X, y)
-    for name, value in (("centres", centres), ("epochs", epochs), ("runs", runs)):
-        checks.count(name, value)
+    X, y = scale.samples(X, y, centres=centres, epochs=epochs, runs=runs)
     if centres > len(X):
         raise ValueError(f"centres is {centres:,}, over the limit of {len(X):,}; there cannot be more than rows in X")
     limits.require("rbf activations", runs * len(X) * centres)
     rng = checks.generator(seed)
 
-    spread = float(np.sqrt((X - X[0]).var(axis=0).sum())) or 1.0
-    c = np.stack([X[rng.choice(len(X), centres, replace=False)] for _ in range(runs)])
-    beta = np.full((runs, centres, 1), centres / spread**2)
-    w = weighted_average(y[:, None], basis(centre_distances(X, c).mT, beta.mT)).mT  # local means
+    x_unit, y_unit = scale.spread(X), scale.spread(y)  # training in these units is the same at any scale
+    z, target = (X - X[0]) / x_unit, (y - y[0])[None] / y_unit
+    c = np.stack([z[rng.choice(len(z), centres, replace=False)] for _ in range(runs)])
+    beta = np.full((runs, centres, 1), float(centres))
+    w = weighted_average(target.T, basis(centre_distances(z, c), beta).mT).mT  # the mean target around each centre
+    if centres > 1:  # one centre gives a constant, and the mean is the best
+        w, c, beta = descend(z, target, w, c, beta, epochs)
 
-    # One array holds w, log β and c. Stepping in log β keeps every width positive.
-    theta = np.concatenate([w, np.log(beta), c], axis=-1)
-    longest = 0.1 * np.array([y.std(), 1.0] + [spread] * X.shape[1])
-    step, previous = np.broadcast_to(longest / 10, theta.shape), np.zeros_like(theta)
-    for _ in range(epochs):
-        dw, dc, dbeta = gradients(X, y[None], w, c, beta)
-        gradient = np.concatenate([dw, dbeta, dc], axis=-1)
-        step = np.minimum(rprop_step(step, gradient, previous), longest)
-        previous = np.where(np.sign(gradient) == -np.sign(previous), 0.0, gradient)  # pause after an overshoot
-        theta = theta - step * np.sign(previous)
-        w, beta, c = theta[..., :1], np.exp(theta[..., 1:2]), theta[..., 2:]
-    return Network(w, c, beta, quadratic_cost(output(X, w, c, beta), y[None]))
+    cost = quadratic_cost(output(z, w, c, beta), target)
+    return Network(y[0] + y_unit * w, X[0] + x_unit * c, beta / x_unit**2, cost * y_unit**2)

@@ -7,21 +7,32 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from nnfinance import ica
+from nnfinance import ica, pca
 from nnfinance.numerics import Array, checks
 
 
 def reconstruct(mixing: Array, sources: Array, without: Sequence[int]) -> Array:
     """Rebuild the centred signals with some components left out: liu2011, §3.2.
 
-        X̂₍ₖ₎ = Σ_{i≠k} aᵢ yᵢ
+        X̂₍ₖ₎ = Σ_{i≠k} aᵢ yᵢ,   where aᵢ is a column of the mixing matrix and yᵢ a source
 
-    mixing: (signals, sources), sources: (n, sources) -> (n, signals)
+    mixing: (signals, sources), sources: (n, sources), without: the numbers k, from 0 -> (n, signals)
     """
     kept = [i for i in range(mixing.shape[1]) if i not in without]
     return ica.mix(mixing[:, kept], sources.T[kept]).T
+
+
+def directions(x: Array) -> NDArray[np.int8]:
+    """Mark each move as up, flat or down: liu2011, §3.2.
+
+        sign(xₜ₊₁ − xₜ)
+
+    x: (n, signals) -> 1, 0 or −1: (n − 1, signals)
+    """
+    up, down = x[1:] > x[:-1], x[1:] < x[:-1]
+    return up.astype(np.int8) - down
 
 
 def rhd(original: ArrayLike, reconstructed: ArrayLike) -> float:
@@ -36,11 +47,13 @@ def rhd(original: ArrayLike, reconstructed: ArrayLike) -> float:
     x, x_hat = x.reshape(len(x), -1), x_hat.reshape(len(x_hat), -1)
     if x.shape != x_hat.shape or len(x) < 2:
         raise ValueError(f"original and reconstructed need one shape and two rows, not {x.shape} and {x_hat.shape}")
-    return float(np.mean((np.sign(np.diff(x, axis=0)) - np.sign(np.diff(x_hat, axis=0))) ** 2))
+    return float(np.mean((directions(x) - directions(x_hat)) ** 2))
 
 
 def rhd_without_each(X: Array, mixing: Array, sources: Array, dropped: Sequence[int] = ()) -> Array:
     """Test each component by leaving it out, along with those already `dropped`: liu2011, Table 3.
+
+        RHD(X, X̂₍ₖ₎),   for each k
 
     X: (n, signals), mixing: (signals, sources), sources: (n, sources) -> (sources,), infinite where dropped
     """
@@ -53,13 +66,18 @@ def noise_component(errors: Array) -> int:
 
         k* = argminₖ RHD(X, X̂₍ₖ₎)
 
-    errors: (sources,), from `rhd_without_each`
+    errors: (sources,), from `rhd_without_each` -> k*, counted from 0
     """
     return int(errors.argmin())
 
 
 def tna_order(X: Array, mixing: Array, sources: Array) -> list[int]:
-    """Order all the components, noisiest first, by repeating the test on the rest. liu2011 stops after one."""
+    """Order all the components, noisiest first, by repeating the test on the rest. liu2011 stops after one.
+
+        next in order = argminₖ RHD(X, X̂ without k and those already in order)
+
+    X: (n, signals), mixing: (signals, sources), sources: (n, sources) -> a list of the components' numbers
+    """
     order: list[int] = []
     for _ in range(mixing.shape[1]):
         order.append(noise_component(rhd_without_each(X, mixing, sources, order)))
@@ -79,13 +97,26 @@ class Denoised:
         return np.delete(self.sources.transform(X), self.noise, axis=1)
 
 
+def find_noise(X: Array, sources: ica.Sources) -> Denoised:
+    """Test the components of one fit to X, and accept one as the noise: liu2011, §3.2."""
+    if sources.mixing.shape[1] < 2:
+        raise ValueError("the series all move as one, so no component is left once the noise is dropped")
+    errors = rhd_without_each(X, sources.mixing, sources.transform(X))
+    return Denoised(sources, errors, noise_component(errors))
+
+
 def denoise(X: ArrayLike, seed: int = 0, starts: int = 40, scheme: ica.Scheme = "deflation") -> Denoised:
-    """liu2011, §3.2, with one addition: of many starts, keep the one whose noise component has the least RHD."""
-    X, fits = checks.matrix("X", X), []
-    for start in range(starts):
-        sources = ica.fit(X, seed * max(starts, 40) + start, scheme=scheme)
-        if sources.mixing.shape[1] < 2:
-            raise ValueError("the series all move as one, so no component is left once the noise is dropped")
-        errors = rhd_without_each(X, sources.mixing, sources.transform(X))
-        fits.append(Denoised(sources, errors, noise_component(errors)))
-    return min(fits, key=lambda fit: fit.rhd[fit.noise])
+    """Run FastICA from many starts, and keep the one whose noise has the least RHD. liu2011, §3.2, runs it once.
+
+    Only starts that converged count. While none has, the step is halved, down to a sixteenth.
+    X: (samples, signals)
+    """
+    checks.settings(seed=seed, scheme=scheme)
+    checks.count("starts", starts)
+    X = pca.variables(X).T
+    seeds = [int(seed) * max(starts, 40) + start for start in range(starts)]
+    for mu in (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16):
+        fits = list(ica.fit_each(X, seeds, scheme, mu))
+        if converged := [fit for fit in fits if fit.converged]:
+            break
+    return min((find_noise(X, fit) for fit in converged or fits), key=lambda found: found.rhd[found.noise])

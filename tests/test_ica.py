@@ -69,8 +69,8 @@ def test_a_true_source_is_a_fixed_point(rng, G):
     # Every combination of values occurs once, so the sample is exactly independent.
     values = stats.zscore(rng.exponential(size=(2, 30)), axis=1)
     z = np.array(np.meshgrid(*values)).reshape(2, -1)
-    g, mean_g_prime = G.derivatives(z)
-    assert_allclose(ica.fixed_point_step(np.eye(2), z, G), np.diag((z * g).mean(axis=1) - mean_g_prime), atol=1e-12)
+    g, g_prime = G.derivatives(z)
+    assert_allclose(ica.fixed_point_step(np.eye(2), z, G), np.diag((z * g - g_prime).mean(axis=1)), atol=1e-12)
 
 
 @given(rngs, st.integers(0, 3))
@@ -167,11 +167,11 @@ def test_settling_means_a_turn_under_the_tolerance():
 
 @pytest.mark.parametrize("G", [ica.LogCosh(), ica.LogCosh(2), ica.Gauss()])
 @pytest.mark.parametrize("shape", [(5,), (2, 3, 5)])
-def test_the_contrasts_average_along_the_last_axis_of_any_shape(G, shape):
+def test_the_contrasts_give_both_derivatives_in_any_shape(G, shape):
     u, h = np.random.default_rng(0).normal(size=shape), 1e-4
-    g, mean_g_prime = G.derivatives(u)
+    g, g_prime = G.derivatives(u)
     assert_allclose(g, (G(u + h) - G(u - h)) / (2 * h), atol=1e-6)
-    assert_allclose(mean_g_prime, (G(u + h) - 2 * G(u) + G(u - h)).mean(axis=-1) / h**2, atol=1e-6)
+    assert_allclose(g_prime, (G(u + h) - 2 * G(u) + G(u - h)) / h**2, atol=1e-6)
     assert ica.contrast_negentropy(u, G).shape == shape[:-1]
 
 

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 
 from nnfinance import gradcheck, rbf
+from nnfinance.numerics import scale
 from tests.strategies import regression, rngs, sizes
 
 
@@ -29,7 +30,7 @@ def test_output_is_equation_8_for_each_run(rng, centres, inputs):
 @given(rngs, st.floats(0, 1e4))
 def test_the_average_ignores_a_common_factor_in_rho(rng, shift):
     d2, (w, _, beta) = rng.uniform(0, 5, size=(4, 3)), parameters(rng)
-    rho = rbf.basis(d2 + shift / beta, beta)
+    rho = rbf.basis(*scale.from_nearest(d2 + shift / beta, beta))
     assert_allclose(rho.max(axis=0), 1)
     expected = [np.average(w[:, 0], weights=np.exp(-beta[:, 0] * column)) for column in d2.T]
     assert_allclose(rbf.weighted_average(w, rho)[0], expected)
