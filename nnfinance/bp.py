@@ -6,19 +6,21 @@ As on the page, samples are columns: aˡ is (units, samples), wˡ is (units, uni
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice, repeat
-from typing import Literal
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nnfinance.numerics import Array, batches, checks
-from nnfinance.numerics.blocks import blocks, dot
+from nnfinance.numerics import Array, Indices, checks, training
+from nnfinance.numerics.blocks import dot
 
 Output = Literal["linear", "sigmoid"]
+Step = Literal["mean", "sum"]
+Layers = Sequence[Array]
 
 
 @np.errstate(over="ignore")  # far to the left exp is inf, and 1/inf is the right answer, 0
@@ -29,7 +31,7 @@ def sigmoid(z: Array, slope: float = 1.0) -> Array:
 
     Any shape. ma2021 prints 1 − exp(−z), which has a pole at 0.
     """
-    return np.reciprocal(1.0 + np.exp(np.multiply(z, -slope)))
+    return 1.0 / (1.0 + np.exp(-slope * z))
 
 
 def sigmoid_derivative(a: Array, slope: float = 1.0) -> Array:
@@ -39,8 +41,7 @@ def sigmoid_derivative(a: Array, slope: float = 1.0) -> Array:
 
     Any shape.
     """
-    derivative = a - a * a
-    return derivative if slope == 1 else slope * derivative
+    return slope * a * (1.0 - a)
 
 
 def weighted_input(w: Array, a: Array, b: Array) -> Array:
@@ -63,9 +64,7 @@ def activation(w: Array, a: Array, b: Array, slope: float = 1.0) -> Array:
     return sigmoid(weighted_input(w, a, b), slope)
 
 
-def forward(
-    w: Sequence[Array], b: Sequence[Array], x: Array, slope: float = 1.0, output: Output = "linear"
-) -> list[Array]:
+def forward(w: Layers, b: Layers, x: Array, slope: float = 1.0, output: Output = "linear") -> list[Array]:
     """Apply Eq. (2) layer by layer. A linear output layer stops at Eq. (3).
 
     x: (inputs, samples) -> [a¹ = x, a², …, aᴸ]
@@ -74,7 +73,7 @@ def forward(
     for w_l, b_l in zip(w[:-1], b[:-1]):
         a.append(activation(w_l, a[-1], b_l, slope))
     z = weighted_input(w[-1], a[-1], b[-1])
-    a.append(z if output == "linear" else sigmoid(z, slope))
+    a.append(z if _is_linear(output) else sigmoid(z, slope))
     return a
 
 
@@ -95,7 +94,7 @@ def output_delta(a: Array, y: Array, slope: float = 1.0, output: Output = "linea
 
     a, y: (outputs, samples) -> (outputs, samples). A linear unit has derivative 1.
     """
-    return a - y if output == "linear" else (a - y) * sigmoid_derivative(a, slope)
+    return a - y if _is_linear(output) else (a - y) * sigmoid_derivative(a, slope)
 
 
 def hidden_delta(w_next: Array, delta_next: Array, a: Array, slope: float = 1.0) -> Array:
@@ -125,11 +124,11 @@ def bias_gradient(delta: Array) -> Array:
 
     delta: (units, samples) -> (units, 1)
     """
-    return dot(delta, _ones(delta.shape[-1]))  # several times as fast as a sum along so short an axis
+    return delta.sum(axis=-1, keepdims=True)
 
 
 def backpropagate(
-    w: Sequence[Array], a: Sequence[Array], y: Array, slope: float = 1.0, output: Output = "linear"
+    w: Layers, a: Layers, y: Array, slope: float = 1.0, output: Output = "linear"
 ) -> tuple[list[Array], list[Array]]:
     """Sum the gradients of a mini-batch of m samples: the numerator of ma2021, Eq. (5).
 
@@ -137,10 +136,13 @@ def backpropagate(
 
     a: from `forward`, y: (outputs, m) -> the sums for the weights and for the biases, layer by layer
     """
-    delta = [output_delta(a[-1], y, slope, output)]
+    delta = output_delta(a[-1], y, slope, output)
+    dw, db = [weight_gradient(delta, a[-2])], [bias_gradient(delta)]
     for layer in range(len(w) - 1, 0, -1):
-        delta.insert(0, hidden_delta(w[layer], delta[0], a[layer], slope))
-    return list(map(weight_gradient, delta, a)), list(map(bias_gradient, delta))
+        delta = hidden_delta(w[layer], delta, a[layer], slope)
+        dw.insert(0, weight_gradient(delta, a[layer - 1]))
+        db.insert(0, bias_gradient(delta))
+    return dw, db
 
 
 def sgd_update(parameter: Array, gradient_sum: Array, rate: float | Array) -> Array:
@@ -151,6 +153,30 @@ def sgd_update(parameter: Array, gradient_sum: Array, rate: float | Array) -> Ar
     parameter, gradient_sum: one shape -> the same
     """
     return parameter - rate * gradient_sum
+
+
+def train_epoch(
+    w: Layers,
+    b: Layers,
+    batches: Iterable[tuple[Array, Array]],
+    eta: float | Array,
+    slope: float = 1.0,
+    output: Output = "linear",
+    step: Step = "mean",
+) -> tuple[Layers, Layers]:
+    """Take one step for each mini-batch: ma2021, Eqs. (5)–(7).
+
+    With step="sum" the batch's gradient is not divided by m, which stands in for a step on every sample.
+    batches: pairs of x: (inputs, m) and y: (outputs, m) -> the new weights and biases
+    """
+    checks.settings(step=step)
+    for x, y in batches:
+        a = forward(w, b, x, slope, output)  # (2), (3)
+        dw, db = backpropagate(w, a, y, slope, output)  # (5)
+        rate = np.asarray(eta / y.shape[-1] if step == "mean" else eta)  # η/m
+        w = [sgd_update(w_l, dw_l, rate) for w_l, dw_l in zip(w, dw)]  # (6)
+        b = [sgd_update(b_l, db_l, rate) for b_l, db_l in zip(b, db)]  # (7)
+    return w, b
 
 
 def still_training(cost: Array, threshold: float) -> NDArray[np.bool_]:
@@ -178,23 +204,71 @@ def hidden_size_liu(inputs: int) -> int:
 
 @dataclass(frozen=True)
 class Network:
-    """Trained networks, stacked on a leading axis of runs."""
+    """Networks in training or trained, stacked on a leading axis of runs."""
 
     weights: tuple[Array, ...]
     biases: tuple[Array, ...]
     slope: float
     output: Output
-    cost: Array  # each run's final Eq. (4) on the training rows
-    epochs: NDArray[np.intp]  # how long each run trained
+    epochs: Indices  # how long each run has trained
+    x: Array = field(repr=False)  # the training samples, as columns
+    y: Array = field(repr=False)
+
+    def activations(self, x: Array) -> list[Array]:
+        """x: (inputs, samples) -> [a¹, …, aᴸ] of every run"""
+        return forward(self.weights, self.biases, x, self.slope, self.output)
+
+    @cached_property
+    def cost(self) -> Array:
+        """Each run's Eq. (4) on the training rows."""
+        return quadratic_cost(training.last_layer(self, self.x), self.y)
 
     def predict_runs(self, X: ArrayLike) -> Array:
-        """X: (samples, inputs) -> (runs, samples)"""
-        x = checks.matrix("X", X, self.weights[0].shape[-1], stacked=True).mT
-        return _outputs(self.weights, self.biases, x, self.slope, self.output)[:, 0]
+        """X: (samples, inputs) -> (runs, samples), or with several outputs (runs, samples, outputs)"""
+        a = training.last_layer(self, checks.matrix("X", X, self.x.shape[-2], stacked=True).mT)
+        return a[:, 0] if a.shape[1] == 1 else a.mT
 
     def predict(self, X: ArrayLike) -> Array:
-        """X: (samples, inputs) -> (samples,), the mean of the runs"""
+        """X: (samples, inputs) -> (samples,) or (samples, outputs), the mean of the runs"""
         return self.predict_runs(X).mean(axis=0)
+
+
+def train(
+    X: ArrayLike,
+    y: ArrayLike,
+    hidden: Sequence[int] = (3,),
+    eta: float = 0.01,
+    batch_size: int = 10,
+    epochs: int = 1000,
+    runs: int = 1,
+    seed: int | Sequence[int] = 0,
+    *,
+    slope: float = 1.0,
+    output: Output = "linear",
+    step: Step = "mean",
+    threshold: float = 0.0,
+) -> Iterator[Network]:
+    """Train `runs` networks, each from its own weights and on its own shuffles, and yield them after each epoch.
+
+    X is (samples, inputs), and y is (samples,) or (samples, outputs). To give each run its own data, put an
+    axis of runs before X, or before both. With a list of seeds, each gives `runs` networks that train as they
+    would alone. A run whose cost falls under `threshold` stops changing. Raises ValueError if a run diverges,
+    or ends saturated.
+    """
+    checks.settings(eta=eta, epochs=epochs, slope=slope, output=output, threshold=threshold)
+    data = training.Samples(X, y, hidden, batch_size, runs, seed)
+    w, b = data.initial_weights()
+    live, trained = np.ones(data.runs, dtype=bool), np.zeros(data.runs, dtype=np.intp)
+    for _ in range(epochs):
+        with np.errstate(over="ignore", invalid="ignore"):  # a run that diverges is reported next
+            w, b = train_epoch(w, b, data.mini_batches(), training.only(live, eta), slope, output, step)
+        trained = trained + live
+        network = Network(training.stacked(w), training.stacked(b), slope, output, trained, data.x, data.y)
+        training.refuse_overflow(network)
+        yield network
+        if threshold and not (live := live & still_training(network.cost, threshold)).any():
+            break
+    training.refuse_failure(network)
 
 
 def fit(
@@ -205,75 +279,14 @@ def fit(
     batch_size: int = 10,
     epochs: int = 1000,
     runs: int = 1,
-    seed: int = 0,
-    *,
-    slope: float = 1.0,
-    output: Output = "linear",
-    threshold: float = 0.0,
+    seed: int | Sequence[int] = 0,
+    **options: Any,
 ) -> Network:
-    """Train `runs` networks by mini-batch descent, each from its own weights and on its own shuffles.
+    """Give the last network of `train`, which explains the arguments and has the options."""
+    return deque(train(X, y, hidden, eta, batch_size, epochs, runs, seed, **options), maxlen=1)[0]
 
-    X is (samples, inputs) and y is (samples,). To give each run its own data, put an axis of runs before X,
-    or before both. A run whose cost falls under `threshold` stops changing. Raises ValueError if a run
-    diverges or saturates.
-    """
-    X, y = checks.matrix("X", X, stacked=True), checks.finite("y", y)
-    n = X.shape[-2]
-    y = (y if X.ndim == 3 and y.shape == X.shape[:2] else checks.vector("y", y, n))[..., None, :]
-    checks.count("batch_size", batch_size)
-    checks.count("epochs", epochs)
-    checks.positive("eta", eta)
-    checks.positive("slope", slope)
-    checks.positive("threshold", threshold, or_zero=True)
+
+def _is_linear(output: Output) -> bool:
     if output not in ("linear", "sigmoid"):
-        raise ValueError(f"output must be 'linear' or 'sigmoid', not {output!r}")
-    sizes, rng = batches.layer_sizes(X, hidden, runs), checks.generator(seed)
-
-    stack = (runs,) if runs > 1 else ()  # a lone network is faster without the leading axis
-    w, b = batches.initial(sizes, stack, rng)
-    live, trained = np.ones(runs, dtype=bool), np.zeros(runs, dtype=np.intp)
-
-    def cost() -> Array:
-        return np.atleast_1d(quadratic_cost(_outputs(w, b, X.mT, slope, output), y))
-
-    with np.errstate(over="ignore", invalid="ignore"):  # a run that diverges is reported below
-        for epoch in islice(batches.shuffled_epochs(X, y, batch_size, stack, rng), epochs):
-            step = eta if live.all() else eta * live[:, None, None]
-            rate = {m: np.asarray(step / m) for m in (batch_size, n % batch_size) if m}  # the last batch may be short
-            for x_batch, y_batch in epoch:
-                dw, db = backpropagate(w, forward(w, b, x_batch, slope, output), y_batch, slope, output)
-                rates = repeat(rate[y_batch.shape[-1]])
-                w, b = list(map(sgd_update, w, dw, rates)), list(map(sgd_update, b, db, rates))
-            trained += live
-            if threshold:
-                live &= still_training(cost(), threshold)
-                if not live.any():
-                    break
-        weights, biases = (tuple(layer.reshape(runs, *layer.shape[-2:]) for layer in each) for each in (w, b))
-        network = Network(weights, biases, slope, output, cost(), trained)
-    _check_learning(network, X, y)
-    return network
-
-
-@lru_cache(maxsize=4)
-def _ones(n: int) -> Array:
-    return np.ones((n, 1))
-
-
-def _outputs(w: Sequence[Array], b: Sequence[Array], x: Array, slope: float, output: Output) -> Array:
-    """Run the forward pass over many samples, a block at a time, keeping only aᴸ."""
-    parts = blocks(x.shape[-1], max(b_l.size for b_l in b))
-    return np.concatenate([forward(w, b, x[..., block], slope, output)[-1] for block in parts], axis=-1)
-
-
-def _check_learning(network: Network, X: Array, y: Array) -> None:
-    """Refuse to hand back a network that blew up, or whose sigmoids are stuck so that it predicts one number."""
-    remedy = "scale X and y to a standard deviation near 1 (y into 0–1 for a sigmoid output), or lower eta"
-    if not (network.cost <= 100 * (1 + np.mean(y**2))).all():
-        raise ValueError(f"the BP network diverged; {remedy}")
-    some = X.mT[..., :: y.shape[-1] // 500 + 1]
-    a = forward(network.weights, network.biases, some, network.slope, network.output)
-    flat = a[-1].std(axis=(-2, -1)) < 0.01 * (y - y[..., :1]).std(axis=(-2, -1))
-    for layer in a[1:] if network.output == "sigmoid" else a[1:-1]:
-        if (sigmoid_derivative(layer[flat]).mean(axis=(-2, -1)) < 0.01).any():
-            raise ValueError(f"the BP network saturated and predicts a constant; {remedy}")
+        checks.settings(output=output)
+    return output == "linear"

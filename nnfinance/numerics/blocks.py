@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from nnfinance.numerics import Array
 
 BLOCK = 2**16  # the entries of a temporary matrix that stays in the processor's cache
@@ -17,4 +19,8 @@ def dot(A: Array, B: Array) -> Array:
     """Give A @ B, by the call that has the least overhead. On a mini-batch, overhead is most of the time."""
     if A.ndim == 2 == B.ndim:
         return A.dot(B)
-    return A * B if A.shape[-1] == 1 else A @ B  # a column times a row needs no sum
+    if A.shape[-1] == 1:  # a column times a row needs no sum
+        return A * B
+    if A.ndim == 3 == B.ndim and A.strides[0] == B.strides[0] == A.itemsize:  # the runs are last in memory
+        return np.einsum("rij,rjk->rik", A, B)
+    return A @ B
