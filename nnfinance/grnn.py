@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from nnfinance.numerics import Array, Indices, checks, limits, scale
 from nnfinance.numerics.distances import distances_to
-from nnfinance.numerics.loops import blockwise
+from nnfinance.numerics.memory import blockwise
 from nnfinance.rbf import basis, weighted_average
 
 LEFT_OUT = 1_000  # the most rows that take a turn at being left out

@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike
 from nnfinance import pca
 from nnfinance.numerics import Array, checks, limits
 from nnfinance.numerics.blocks import blocks
-from nnfinance.numerics.loops import Flags, settle
+from nnfinance.numerics.memory import as_rows
+from nnfinance.numerics.starts import Flags, settle
 
 Scheme = Literal["symmetric", "deflation"]
 TOL, MAX_ITER = 1e-6, 200
@@ -155,13 +156,14 @@ def fixed_point_step(W: Array, z: Array, G: Contrast) -> Array:
     return (g @ z.T - g_prime.sum(axis=-1, keepdims=True) * W) / z.shape[1]
 
 
-def damp(step: Array, W: Array, mu: float) -> Array:
-    """Go only the share μ of the way from each row w to its FastICA step w⁺, which calms an iteration that cycles.
+def stabilised_step(W: Array, z: Array, G: Contrast, mu: float) -> Array:
+    """Go only the share μ of the way to FastICA's step w⁺, which calms an iteration that cycles: Hyvärinen (1999).
 
-        μ w⁺ + (1 − μ) (w·w⁺) w
+        w ← μ w⁺ + (1 − μ) (w·w⁺) w
 
-    Up to its length, this is the stabilised step of Hyvärinen (1999). step, W: (sources, rank) -> (sources, rank)
+    W: (sources, rank), z: (rank, n), white -> (sources, rank)
     """
+    step = fixed_point_step(W.reshape(-1, len(z)), z, G).reshape(W.shape)
     return step if mu == 1 else mu * step + (1 - mu) * np.vecdot(W, step)[..., None] * W
 
 
@@ -196,7 +198,7 @@ def symmetric(W: Array, z: Array, G: Contrast, tol: float, max_iter: int, mu: fl
     """Find all the sources together, starting from W: (rank, rank). Return the rotation, and whether it settled."""
 
     def step(W: Array) -> Array:
-        return decorrelate(damp(fixed_point_step(W, z, G), W, mu))
+        return decorrelate(stabilised_step(W, z, G, mu))
 
     return settle(step, turn, tol, max_iter, decorrelate(W))
 
@@ -205,7 +207,7 @@ def deflation(W: Array, z: Array, G: Contrast, tol: float, max_iter: int, mu: fl
     """Find the sources one by one, starting from W: (rank, rank). Return the rotation, and whether all settled."""
 
     def step(w: Array, found: Array) -> Array:
-        return deflate(damp(fixed_point_step(w, z, G), w, mu), found)
+        return deflate(stabilised_step(w, z, G, mu), found)
 
     found, converged = W[..., :0, :], np.full(W.shape[:-2], True)
     *starts, last = np.split(W, W.shape[-2], axis=-2)
@@ -233,12 +235,12 @@ class Sources:
 
     def transform(self, X: ArrayLike) -> Array:
         """X: (samples, signals) -> (samples, sources)"""
-        return separate(self.unmixing, pca.centre(pca.variables(X, len(self.mean)), self.mean)).T
+        return separate(self.unmixing, pca.centre(as_rows(X, len(self.mean)), self.mean)).T
 
 
 def whiten(X: ArrayLike) -> tuple[pca.Components, Array, Array]:
     """Give the principal axes of X, its whitening matrix V, and the white signals z = V (x − x̄)."""
-    x = pca.variables(X)
+    x = as_rows(X)
     limits.require("ica columns", len(x))
     axes = pca.fit(x.T)
     V = whitening_matrix(axes.eigenvalues, axes.eigenvectors) / axes.scale.T
@@ -279,7 +281,7 @@ def fit(
 def fit_each(X: ArrayLike, seeds: Sequence[int], scheme: Scheme, mu: float = 1.0) -> Iterator[Sources]:
     """Give `fit` for each seed, whitening only once. Steps damped by μ get more iterations and a finer tolerance."""
     axes, V, z = whiten(X)
-    for some in blocks(len(seeds), z.size):
+    for some in blocks(len(seeds), z.size // 8):
         starts = np.stack([checks.generator(seed).standard_normal((len(z), len(z))) for seed in seeds[some]])
         for rotation, converged in zip(*SCHEMES[scheme](starts, z, LogCosh(), TOL * mu**2, round(MAX_ITER / mu), mu)):
             yield arrange(axes, V, rotation, converged)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnfinance.numerics import Array, checks, limits, scale
+from nnfinance.numerics.memory import as_rows
 
 
 def moments(x: Array) -> tuple[Array, Array]:
@@ -20,7 +21,8 @@ def moments(x: Array) -> tuple[Array, Array]:
     x: (variables, n) -> (variables, 1), (variables, 1)
     """
     x = np.ascontiguousarray(x)  # NumPy then sums in pairs, which keeps the digits of a long mean
-    mean, s = x.mean(axis=1, keepdims=True), x.std(axis=1, keepdims=True)
+    mean = x.mean(axis=1, keepdims=True)
+    s = x.std(axis=1, keepdims=True, mean=mean)
     return mean, np.where(s > 1e-12 * np.abs(mean), s, np.inf)
 
 
@@ -118,11 +120,6 @@ def components_needed(eigenvalues: Array, share: float = 0.85) -> int:
     return 1 + int(np.count_nonzero(cumulative_rates(eigenvalues)[:-1] <= share))
 
 
-def variables(X: ArrayLike, width: int | None = None) -> Array:
-    """Check X, and turn it to the orientation of the equations. X: (samples, variables) -> (variables, samples)"""
-    return np.ascontiguousarray(checks.matrix("X", X, width).T)
-
-
 @dataclass(frozen=True)
 class Components:
     """Fitted principal components, largest first, as many as the rank of X. Signs follow `signs`."""
@@ -147,7 +144,7 @@ class Components:
 
     def transform(self, X: ArrayLike) -> Array:
         """X: (samples, variables) -> (samples, rank)"""
-        return components(standardise(variables(X, len(self.mean)), self.mean, self.scale), self.eigenvectors).T
+        return components(standardise(as_rows(X, len(self.mean)), self.mean, self.scale), self.eigenvectors).T
 
 
 def fit(X: ArrayLike) -> Components:
@@ -155,9 +152,9 @@ def fit(X: ArrayLike) -> Components:
     X = checks.matrix("X", X)
     limits.require("pca columns", X.shape[1])
     limits.require("pca values", X.size)
-    x = np.ascontiguousarray(X.T)
-    scale.require_visible("X", x.T)
+    scale.require_visible("X", X)
 
+    x = np.ascontiguousarray(X.T)
     mean, s = moments(x)
     if np.isinf(s).all():
         raise ValueError("every column of X is constant, so it has no components")

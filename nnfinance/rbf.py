@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from nnfinance.bp import quadratic_cost
 from nnfinance.kernels import squared_distances
 from nnfinance.numerics import Array, checks, limits, scale
-from nnfinance.numerics.loops import blockwise
+from nnfinance.numerics.memory import as_rows, blockwise
 
 
 def centre_distances(X: Array, centres: Array) -> Array:
@@ -163,7 +163,7 @@ def fit(X: ArrayLike, y: ArrayLike, centres: int = 10, seed: int = 0, *, epochs:
     rng = checks.generator(seed)
 
     x_unit, y_unit = scale.spread(X), scale.spread(y)  # training in these units is the same at any scale
-    z, target = (X - X[0]) / x_unit, (y - y[0])[None] / y_unit
+    z, target = (as_rows(X).T - X[0]) / x_unit, (y - y[0])[None] / y_unit
     c = np.stack([z[rng.choice(len(z), centres, replace=False)] for _ in range(runs)])
     beta = np.full((runs, centres, 1), float(centres))
     w = weighted_average(target.T, basis(centre_distances(z, c), beta).mT).mT  # the mean target around each centre

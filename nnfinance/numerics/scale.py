@@ -12,8 +12,8 @@ SMALLEST = 1e-100  # the mirror of `checks.LARGEST`: so that no square underflow
 
 def require_visible(name: str, values: Array) -> None:
     """Refuse a column so near zero that its variance would underflow, and it would pass for a constant."""
-    size = np.abs(values).max(axis=0)
-    if ((size > 0) & (size < SMALLEST)).any():
+    doubtful = np.abs(values[0]) < SMALLEST  # the first row nearly always settles it
+    if np.count_nonzero(doubtful) and any(0 < np.abs(column).max() < SMALLEST for column in values.T[doubtful]):
         raise ValueError(f"{name} has a column whose values are all smaller than {SMALLEST:g}; scale it up")
 
 
@@ -21,7 +21,7 @@ def samples(X: ArrayLike, y: ArrayLike, **settings: Any) -> tuple[Array, Array]:
     """Check as `checks.samples` does, for a method that squares the differences between rows."""
     X, y = checks.samples(X, y, **settings)
     require_visible("X", X)
-    require_visible("y", y)
+    require_visible("y", y[:, None])
     return X, y
 
 
@@ -37,7 +37,8 @@ def from_nearest(d2: Array, beta: Array | float) -> tuple[Array, float]:
     leaving 0/0. No ρ is left under exp(−600), which is as good as zero, and much faster.
     d2: (centres, samples), beta: (centres, 1) or one number
     """
-    common = max(float(np.max(beta)), 1.0)  # held back, since β d2 could overflow
-    excess = d2 * (beta / common)
-    excess -= excess.min(axis=-2, keepdims=True)
-    return excess.clip(0.0, 600 / common, out=excess), common
+    if isinstance(beta, np.ndarray):
+        common = beta.max(initial=1.0)  # held back, since β d2 could overflow
+        d2, beta = d2 * (beta / common), common
+    excess = d2 - d2.min(axis=-2, keepdims=True)
+    return excess.clip(0.0, 600 / max(float(beta), 1e-300), out=excess), float(beta)

@@ -1,19 +1,13 @@
-"""Loops that spare memory and work: over blocks of rows, and over the starts that are still moving."""
+"""Iterate from many starts at once."""
 
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nnfinance.numerics import Array, Indices
-from nnfinance.numerics.blocks import blocks
+from nnfinance.numerics import Array
 
 Flags = NDArray[np.bool_]
-
-
-def blockwise(f: Callable[[Indices], Array], rows: int, columns: int) -> Array:
-    """Give f(every row number) a block at a time, joined on the last axis. f holds `columns` values for each row."""
-    return np.concatenate([f(np.arange(block.start, block.stop)) for block in blocks(rows, columns)], axis=-1)
 
 
 def settle(
@@ -26,7 +20,7 @@ def settle(
     result, moving = W.copy(), np.full(W.shape[:-2], True)
     for _ in range(max_iter):
         W, before = step(W, *given), W
-        if (stop := change(W, before) < tol).any():
+        if np.count_nonzero(stop := change(W, before) < tol):
             result[moving], moving[moving.copy()] = W, ~stop
             if stop.all():
                 return result, ~moving
