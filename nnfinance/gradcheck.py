@@ -71,7 +71,9 @@ def hint(found: Array, right: Array) -> str:
         return "It is the transpose of the right answer."
     largest = np.abs(right).argmax()
     factor = found.flat[largest] / right.flat[largest]
-    constant = right.size > 1 and factor and near(found / factor)
+    if right.size == 1:
+        return f"It is {factor:.5g} times the right value."
+    constant = factor and near(found / factor)
     return f"Every value is {factor:.5g} times the right one: look for a constant factor." if constant else ""
 
 
@@ -197,4 +199,6 @@ def check(
 
 
 def _arrays(name: str, values: Any, several: bool) -> list[Array]:
+    if values is None:
+        raise ValueError(f"{name} is None; is a return missing?")
     return [checks.finite(name, part) for part in (values if several and np.iterable(values) else [values])]

@@ -169,6 +169,7 @@ def _lssvm(draw: Call, p: int, q: int, m: int, other: bool) -> Iterator[Equation
     yield Equation("lssvm.kkt_conditions", "ma2021 (16)", arguments, claim, erratum, unsigned)
     yield Equation("lssvm.bordered_system", "ma2021 (17)", [kernel, phi, y, gamma])
     yield Equation("lssvm.solve_dual", "ma2021 (17)", [kernel, phi, y, gamma])
+    yield Equation("lssvm.solve_primal", "ma2021 (14), (17)", [phi, y, gamma])
     yield Equation("svr.kernel_predictor", "ma2021 after (17)", [draw(q, p), kernel, phi, lam, b])
 
 

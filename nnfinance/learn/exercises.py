@@ -1,6 +1,7 @@
 """Set a method's equations as exercises, judge the answers, and fit the model with them."""
 
 import ast
+import dis
 import inspect
 import sys
 from collections.abc import Iterator
@@ -95,39 +96,36 @@ def judge(method: str, answers: ModuleType) -> Iterator[Verdict]:
 
 def _verdict(cases: tuple[Equation, ...], function: Any) -> Verdict:
     found = [attempt(function, *deepcopy(case.arguments)) for case in cases]
-    unwritten = all(f is None for f in found) or any(isinstance(f, NotImplementedError) for f in found)
-    if unwritten or isinstance(function, AttributeError):
+    if isinstance(function, AttributeError) or any(isinstance(f, NotImplementedError) for f in found):
         return Verdict("to do", cases[0])
+    if found[0] is None and not any("FAST" in step.opname for step in dis.get_instructions(function)):
+        return Verdict("to do", cases[0])  # a body such as `pass`, which reads no argument, and not a missing return
     tried = [(case, f, case.function(*case.arguments)) for case, f in zip(cases, found)]
     wrong = [Verdict("wrong", case, f, r, hint) for case, f, r in tried if (hint := _difference(f, r)) is not None]
     if not wrong:
         return Verdict("right", cases[0])
-
-    smallest, hint = wrong[0], wrong[0].hint
-    if not (hint or isinstance(smallest.found, BaseException)) and np.size(smallest.right) == 1:
-        single = [v for v in wrong if np.size(v.right) == 1]  # it takes several numbers to show a factor
-        hint = _difference([v.found for v in single], np.array([v.right for v in single])) or ""
-    for k in range(len(smallest.equation.misprints)):
+    for k in range(len(cases[0].misprints)):
         if all(_difference(v.found, attempt(v.equation.misprints[k])) is None for v in wrong):
-            hint = f"That copies an erratum in the paper: {smallest.equation.erratum}."
-    return replace(smallest, hint=hint)
+            return replace(wrong[0], hint=f"That copies the erratum at {cases[0].source}: {cases[0].erratum}.")
+    return wrong[0]
 
 
-def _difference(found: Any, right: Any) -> str | None:
+def _difference(found: Any, right: Any, place: str = "") -> str | None:
     """Give None if two outcomes are the same, and otherwise a hint, which may be empty."""
     if isinstance(found, BaseException) or isinstance(right, BaseException):
         return None if repr(found) == repr(right) else ""
+    item = f"Item {place} differs. " if place else ""
     if isinstance(right, list | tuple):
         if attempt(len, found) != len(right):
-            return f"It should give {len(right)} items."
-        hints = enumerate(map(_difference, found, right))
-        return next((f"Item {k} differs. {hint}".rstrip() for k, hint in hints if hint is not None), None)
+            return f"{item}There should be {len(right)} items."
+        hints = (_difference(*pair, f"{place}[{k}]") for k, pair in enumerate(zip(found, right)))
+        return next((hint for hint in hints if hint is not None), None)
     found, right = attempt(np.asarray, found), np.asarray(right, dtype=float)
     if isinstance(found, Exception) or found.dtype.kind not in "biuf":
-        return "It should give real numbers."
+        return f"{item}It should be real numbers."
     if found.shape == right.shape and np.allclose(found, right, rtol=1e-8, atol=1e-10):
         return None
-    return gradcheck.hint(found.astype(float), right)
+    return item + gradcheck.hint(found.astype(float), right)
 
 
 def fit(method: str, answers: ModuleType) -> tuple[Array | BaseException, Array, list[Equation]]:
@@ -158,12 +156,16 @@ def _stand_in(equation: Equation, answer: Call) -> Call:
         nonlocal busy
         if busy:  # the answer has itself called the package
             return ours(*arguments)
-        busy, dimensions = True, set[int]()
-        copies = _each(np.copy, arguments)
-        _each(lambda a: dimensions.add(a.ndim), copies)
-        value = convert(answer(*_each(lambda a: a[0] if a.ndim == 3 else a, copies)))
+        stacked = []
+
+        def lone(array: Array) -> Array:
+            stacked.append(array.ndim == 3)
+            return np.copy(array[0] if array.ndim == 3 else array)
+
+        busy = True
+        value = convert(answer(*_each(lone, arguments)))
         busy = False
-        return _each(lambda a: a[None], value) if 3 in dimensions else value
+        return _each(lambda array: array[None], value) if any(stacked) else value
 
     return call
 

@@ -28,13 +28,14 @@ def gradcheck() -> int:
     print(f"{len(rows) - len(failed)} of {len(rows)} agree with central differences to {TOLERANCE:g}, in {PACKAGE}")
 
     broken = {row.equation.name for row in failed}
-    for row in failed:
-        if not broken & {used.name for used in row.uses}:
-            print(f"\n{row.label} is wrong in {_place(row.equation)}\n  {_show(row.result)}")
-            for used in row.uses:
-                print(f"  If that function is right, look in {_place(used)}")
-    if following := {row.equation.name for row in failed if broken & {used.name for used in row.uses}}:
-        print(f"\nMend the above first, since these depend on it: {', '.join(sorted(following))}")
+    following = [row for row in failed if broken & {used.name for used in row.uses}]
+    for row in (row for row in failed if not broken & {used.name for used in row.uses}):
+        print(f"\n{row.label} is wrong in {_place(row.equation)}\n  {_show(row.result)}")
+        for used in (used for used in row.uses if not used.derivative):  # those with a derivative have passed
+            print(f"  If that function is right, look in {_place(used)}")
+    if following:
+        names = ", ".join(sorted({row.equation.name for row in following}))
+        print(f"\nMend the above first, since these depend on it: {names}")
     return int(bool(failed))
 
 
@@ -56,9 +57,8 @@ def exercises(method: str) -> int:
         return 1
 
     verdicts = list(course.judge(method, answers))
-    print(
-        aligned(["function", "equation", ""], [[_short(v.equation), v.equation.source, v.state] for v in verdicts], 3)
-    )
+    rows = [[_short(verdict.equation), verdict.equation.source, verdict.state] for verdict in verdicts]
+    print(aligned(["function", "equation", ""], rows, text_columns=3))
     count = Counter(verdict.state for verdict in verdicts)
     print(f"{count['right']} right, {count['wrong']} wrong, {count['to do']} to do.")
     for wrong in (verdict for verdict in verdicts if verdict.state == "wrong"):
@@ -76,10 +76,9 @@ def exercises(method: str) -> int:
         return 1
     gap = np.abs(found - right).max()
     print(f"  yours: {_show(found[:4])} ...\n  ours:  {_show(right[:4])} ...")
-    print(
-        f"The two fits {'agree' if gap <= 1e-6 else 'DISAGREE'}: their {len(right)} values differ by at most {gap:.1e}."
-    )
-    return int(not gap <= 1e-6)
+    outcome = "agree" if gap <= 1e-6 else "DISAGREE"
+    print(f"The two fits {outcome}: their {len(right)} values differ by at most {gap:.1e}.")
+    return int(outcome != "agree")
 
 
 def _short(equation: Equation) -> str:
@@ -92,7 +91,7 @@ def _place(equation: Equation) -> str:
 
 def _show(value: Any) -> str:
     """Write arrays as lists, and an exception with the last line of an equation or answer that it came through."""
-    if isinstance(value, SyntaxError):
+    if isinstance(value, SyntaxError) and value.lineno:
         return f"{type(value).__name__} at line {value.lineno}: {value.msg}"
     if isinstance(value, BaseException):
         frames = traceback.extract_tb(value.__traceback__)

@@ -57,6 +57,7 @@ def test_an_error_of_a_twentieth_of_a_percent_is_traced_to_its_function(name, ta
         ("hidden_delta", lambda w, delta, a, slope: w.T @ delta, "8 of 8 coordinates fail"),
         ("hidden_delta", lambda w, delta, a, slope: w @ delta * slope * a * (1 - a), "ValueError"),
         ("hidden_delta", lambda w, delta, a, slope: np.nan * a, "NaN"),
+        ("hidden_delta", lambda w, delta, a, slope: None, "is a return missing"),
         ("weight_gradient", lambda delta, a: a @ delta.T, "transposed"),
     ],
 )

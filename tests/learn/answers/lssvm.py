@@ -29,5 +29,12 @@ def solve_dual(kernel, X, y, gamma):
     return solution[1:], solution[0]
 
 
+def solve_primal(phi, y, gamma):
+    centred = phi - phi.mean(axis=0)
+    w = np.linalg.solve(centred.T @ centred + np.eye(phi.shape[1]) / gamma, centred.T @ y)
+    b = np.mean(y - phi @ w)
+    return gamma * (y - phi @ w - b), b
+
+
 def kernel_predictor(X, kernel, centres, beta, b):
     return kernel(X, centres) @ beta + b
