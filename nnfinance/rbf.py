@@ -123,7 +123,7 @@ def rprop_step(step: Array, gradient: Array, previous: Array) -> Array:
 
 def descend(X: Array, y: Array, w: Array, c: Array, beta: Array, epochs: int) -> tuple[Array, Array, Array]:
     """Lower the cost by Rprop, on X and y of spread 1. Shapes as in `gradients` -> w, c, beta"""
-    theta = np.concatenate([w, np.log(beta), c], axis=-1)  # stepping in log β keeps every width positive
+    theta = np.concatenate([w, np.log(beta), c], axis=-1)  # steps in log β keep each width positive
     step, previous = np.full_like(theta, 0.01), np.zeros_like(theta)
     for _ in range(epochs):
         dw, dc, dbeta = gradients(X, y, w, c, beta)
@@ -131,7 +131,7 @@ def descend(X: Array, y: Array, w: Array, c: Array, beta: Array, epochs: int) ->
         step = np.minimum(rprop_step(step, gradient, previous), 0.1)
         previous = np.where(np.sign(gradient) == -np.sign(previous), 0.0, gradient)  # pause after an overshoot
         theta = theta - step * np.sign(previous)
-        w, beta, c = theta[..., :1], np.exp(theta[..., 1:2].clip(-100, 100)), theta[..., 2:]
+        w, beta, c = theta[..., :1], np.exp(theta[..., 1:2].clip(-100, 100)), theta[..., 2:]  # β stays finite
     return w, c, beta
 
 
@@ -167,7 +167,9 @@ def fit(X: ArrayLike, y: ArrayLike, centres: int = 10, seed: int = 0, *, epochs:
     c = np.stack([z[rng.choice(len(z), centres, replace=False)] for _ in range(runs)])
     beta = np.full((runs, centres, 1), float(centres))
     w = weighted_average(target.T, basis(centre_distances(z, c), beta).mT).mT  # the mean target around each centre
-    if centres > 1:  # one centre gives a constant, and the mean is the best
+    if centres == 1:  # φ is then a constant, and the mean is the best one
+        w = np.full_like(w, target.mean())
+    else:
         w, c, beta = descend(z, target, w, c, beta, epochs)
 
     cost = quadratic_cost(output(z, w, c, beta), target)

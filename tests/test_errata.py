@@ -17,6 +17,7 @@ def test_the_printed_sigmoid_has_a_pole():
     assert_allclose(bp.sigmoid(z), 0.5)
 
 
+@pytest.mark.gradcheck
 def test_the_printed_weight_gradient_is_transposed():
     w, a, y = X[:3], X[3:4].T, X[4:5].T
 
@@ -28,6 +29,7 @@ def test_the_printed_weight_gradient_is_transposed():
     assert gradcheck.check(cost, bp.weight_gradient(delta, a), w)
 
 
+@pytest.mark.gradcheck
 def test_the_printed_mini_batch_sum_never_varies_its_sample():
     w, b = [np.ones((1, 3))], [np.zeros((1, 1))]
 

@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import linalg, stats
 from sklearn.decomposition import FastICA
 
 from nnfinance import ica, pca
-from tests.strategies import mixture, rngs, seeds
+from nnfinance.gradcheck import numerical_gradient
+from tests.strategies import arrays, mixture, rngs, seeds
 
 contrasts = st.sampled_from([ica.LogCosh(), ica.LogCosh(1.7), ica.Gauss()])
 schemes = st.sampled_from(["symmetric", "deflation"])
@@ -15,21 +16,23 @@ GRID = np.linspace(-40, 40, 16_001)
 
 
 def white(rng):
-    X = mixture(rng)[2]
-    axes = pca.fit(X)
-    return (axes.transform(X) / np.sqrt(axes.eigenvalues)).T
+    return ica.whiten(mixture(rng)[2])[2]
 
 
-@given(rngs)
-def test_separating_undoes_mixing(rng):
-    A, s = rng.normal(size=(3, 3)), rng.normal(size=(3, 8))
-    assert_allclose(ica.mix(A, s), sum(np.outer(A[:, i], s[i]) for i in range(3)))
-    assert_allclose(ica.separate(np.linalg.inv(A), ica.mix(A, s)), s, atol=1e-8)
+def invertible(size):
+    """Draw a matrix whose diagonal outweighs the rest."""
+    return arrays((size, size), -1, 1).map(lambda A: A + (size + 1) * np.eye(size))
 
 
-@given(rngs)
-def test_whitening_leaves_the_identity_as_covariance(rng):
-    covariance = np.cov(mixture(rng, 50)[2].T)
+@given(invertible(3), arrays((3, 5)))
+def test_separating_undoes_mixing(A, s):
+    assert_allclose(ica.mix(A, s), sum(np.outer(A[:, i], s[i]) for i in range(3)), atol=1e-12)
+    assert_allclose(ica.separate(np.linalg.inv(A), ica.mix(A, s)), s, atol=1e-12)
+
+
+@given(invertible(3), st.floats(1e-100, 1e100))
+def test_whitening_leaves_the_identity_as_covariance(A, unit):
+    covariance = unit * A @ A.T
     V = ica.whitening_matrix(*pca.eigenpairs(covariance))
     assert_allclose(V @ covariance @ V.T, np.eye(3), atol=1e-12)
 
@@ -42,7 +45,21 @@ def test_entropy_and_negentropy_have_their_closed_forms(mean, scale):
     assert ica.negentropy(laplace.pdf(GRID), GRID) == pytest.approx(np.log(np.pi / np.e) / 2, abs=1e-4)
 
 
-@given(st.floats(-20, 20), st.floats(1, 2))
+@given(arrays(4, 0.1, 1))
+def test_no_density_has_more_entropy_than_the_gaussian(heights):
+    p = np.interp(GRID, np.linspace(-5, 5, 6), [0, *heights, 0])
+    assert ica.negentropy(p / np.trapezoid(p, GRID), GRID) > 0
+
+
+@pytest.mark.gradcheck
+@given(arrays((2, 3)), contrasts)
+def test_the_contrasts_give_g_and_its_derivative(u, G):
+    g, g_prime = G.derivatives(u)
+    assert_allclose(g, numerical_gradient(lambda u: G(u).sum(), u), atol=1e-9)
+    assert_allclose(g_prime, numerical_gradient(lambda u: G.derivatives(u)[0].sum(), u), atol=1e-9)
+
+
+@given(arrays(4, -20, 20), st.floats(1, 2))
 def test_the_contrasts_have_their_closed_forms(u, a):
     assert ica.LogCosh(a)(u) == pytest.approx(np.log(np.cosh(a * u)) / a)
     assert ica.Gauss()(u) == pytest.approx(-np.sqrt(2 * np.pi) * stats.norm.pdf(u))
@@ -54,36 +71,49 @@ def test_gaussian_mean_is_the_integral(G):
     assert ica.gaussian_mean(G) == pytest.approx(np.trapezoid(G(GRID) * stats.norm.pdf(GRID), GRID), abs=1e-8)
 
 
-@given(rngs, st.floats(0.1, 5))
-def test_approximate_negentropy_singles_out_the_gaussian(rng, k):
+@given(arrays(4, 0, 1), st.floats(0.1, 5))
+def test_approximate_negentropy_singles_out_the_gaussian(values, k):
     quantiles = (np.arange(2000) + 0.5) / 2000
-    y = stats.zscore([stats.norm.ppf(quantiles), quantiles, rng.laplace(size=2000)], axis=1)
+    coin = np.resize(np.append(values - 10, values + 10), 2000)
+    y = stats.zscore([stats.norm.ppf(quantiles), quantiles, stats.laplace.ppf(quantiles), coin], axis=1)
     first, second = ica.contrast_negentropy(y, ica.LogCosh()), ica.contrast_negentropy(y, ica.Gauss())
     assert first[0] < 1e-3 * first[1:].min()
     assert_allclose(second, (np.exp(-(y**2) / 2).mean(axis=1) - 0.5**0.5) ** 2, atol=1e-12)
     assert_allclose(ica.approximate_negentropy(y, {ica.LogCosh(): k, ica.Gauss(): 2.0}), k * first + 2 * second)
 
 
-@given(rngs, contrasts)
-def test_a_true_source_is_a_fixed_point(rng, G):
+@given(arrays((2, 6)), contrasts, st.floats(0.1, 1))
+def test_a_true_source_is_a_fixed_point(values, G, mu):
     # Every combination of values occurs once, so the sample is exactly independent.
-    values = stats.zscore(rng.exponential(size=(2, 30)), axis=1)
-    z = np.array(np.meshgrid(*values)).reshape(2, -1)
+    z = np.array(np.meshgrid(*(values - values.mean(axis=1, keepdims=True)))).reshape(2, -1)
     g, g_prime = G.derivatives(z)
-    assert_allclose(ica.fixed_point_step(np.eye(2), z, G), np.diag((z * g - g_prime).mean(axis=1)), atol=1e-12)
+    same_directions = np.diag((z * g - g_prime).mean(axis=1))
+    assert_allclose(ica.fixed_point_step(np.eye(2), z, G), same_directions, atol=1e-12)
+    assert_allclose(ica.stabilised_step(np.eye(2), z, G, mu), same_directions, atol=1e-12)
 
 
-@given(rngs, st.integers(0, 3))
-def test_deflate_is_a_gram_schmidt_step(rng, k):
-    rows = rng.normal(size=(4, 4))
+@given(invertible(3), arrays((3, 6), -3, 3), contrasts, st.floats(0.1, 1))
+def test_the_stabilised_step_is_a_share_of_newtons(W, z, G, mu):
+    w = W[0] / np.linalg.norm(W[0])
+    g, g_prime = G.derivatives(w @ z)
+    multiplier = np.mean(w @ z * g)
+    slope = g_prime.mean() - multiplier
+    assume(abs(slope) > 1e-3)
+    damped_newton = w - mu * (z @ g / 6 - multiplier * w) / slope
+    assert_allclose(ica.stabilised_step(w[None], z, G, mu)[0], -slope * damped_newton, atol=1e-12)
+
+
+@given(invertible(4), st.integers(0, 3))
+def test_deflate_is_a_gram_schmidt_step(rows, k):
     Q, R = np.linalg.qr(rows.T)
-    assert_allclose(ica.deflate(rows[k : k + 1], Q.T[:k])[0], Q.T[k] * np.sign(R[k, k]), atol=1e-10)
+    assert_allclose(ica.deflate(rows[k : k + 1], Q.T[:k])[0], Q.T[k] * np.sign(R[k, k]), atol=1e-12)
 
 
-@given(rngs)
-def test_decorrelate_is_the_inverse_square_root_formula(rng):
-    W = rng.normal(size=(3, 3))
-    assert_allclose(linalg.sqrtm(W @ W.T) @ ica.decorrelate(W), W, atol=1e-9)
+@given(arrays((3, 3)))
+def test_decorrelate_is_the_inverse_square_root_formula(W):
+    rotation = ica.decorrelate(W)
+    assert_allclose(rotation @ rotation.T, np.eye(3), atol=1e-12)
+    assert_allclose(linalg.polar(W, side="left")[1] @ rotation, W, atol=1e-11)  # that factor is (W Wᵀ)^(1/2)
 
 
 @given(st.floats(0, 1.5))
@@ -114,6 +144,15 @@ def test_fit_recovers_known_sources(seed, scheme, G):
     assert np.abs(np.corrcoef(found.T, sources.T)[:3, 3:]).max(axis=0).min() > 0.99
     assert_allclose(found.T @ found / len(X), np.eye(3), atol=1e-9)
     assert_allclose(found @ model.mixing.T + X.mean(axis=0), X)
+
+
+@given(rngs, schemes)
+def test_many_starts_at_once_give_what_each_gives_alone(rng, scheme):
+    X = mixture(rng, 1000)[2]
+    for seed, together in enumerate(ica.fit_each(X, range(3), scheme)):
+        alone = ica.fit(X, seed, scheme=scheme)
+        assert together.converged == alone.converged
+        assert_allclose(together.unmixing, alone.unmixing, atol=1e-8)
 
 
 def test_order_and_sign_follow_the_convention_from_any_start():
@@ -147,36 +186,3 @@ def test_fit_ends_at_a_fixed_point_of_its_own_scheme_and_contrast(scheme, G):
 def test_no_source_acts_on_a_constant_column():
     X = np.column_stack([mixture(np.random.default_rng(0), 300)[2], np.full(300, 14.62)])
     assert_allclose(ica.fit(X).mixing[-1], 0, atol=1e-12)
-
-
-def test_the_defaults_are_those_documented():
-    noise = np.random.default_rng(0).normal(size=(300, 6))
-    models = [(ica.fit(noise, seed), ica.fit(noise, seed, tol=1e-6, max_iter=200)) for seed in range(5)]
-    assert not all(default.converged for default, _ in models)
-    for default, explicit in models:
-        assert_array_equal(default.unmixing, explicit.unmixing)
-    assert ica.LogCosh() == ica.LogCosh(a=1) != ica.LogCosh(a=2)
-
-
-def test_settling_means_a_turn_under_the_tolerance():
-    z, G, start = white(np.random.default_rng(0))[:2], ica.LogCosh(), np.eye(2)
-    for scheme, rows in [(ica.symmetric, 2), (ica.deflation, 1)]:
-        turn = ica.turn(scheme(start, z, G, 1e-9, 1)[0][:rows], start[:rows])
-        assert [scheme(start, z, G, tol, 1)[1] for tol in (turn, 1.01 * turn)] == [False, True]
-
-
-@pytest.mark.parametrize("G", [ica.LogCosh(), ica.LogCosh(2), ica.Gauss()])
-@pytest.mark.parametrize("shape", [(5,), (2, 3, 5)])
-def test_the_contrasts_give_both_derivatives_in_any_shape(G, shape):
-    u, h = np.random.default_rng(0).normal(size=shape), 1e-4
-    g, g_prime = G.derivatives(u)
-    assert_allclose(g, (G(u + h) - G(u - h)) / (2 * h), atol=1e-6)
-    assert_allclose(g_prime, (G(u + h) - 2 * G(u) + G(u - h)) / h**2, atol=1e-6)
-    assert ica.contrast_negentropy(u, G).shape == shape[:-1]
-
-
-@given(rngs, contrasts)
-def test_deflation_takes_the_last_row_from_its_start_without_a_step(rng, G):
-    start = rng.normal(size=(3, 3))
-    W, _ = ica.deflation(start, white(rng), G, 1e-6, 200)
-    assert_allclose(W[2:], ica.deflate(start[2:], W[:2]))

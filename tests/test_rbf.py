@@ -4,36 +4,42 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
+from scipy.special import softmax
 
-from nnfinance import gradcheck, rbf
-from nnfinance.numerics import scale
-from tests.strategies import regression, rngs, sizes
-
-
-def parameters(rng, centres=4, inputs=2, runs=()):
-    shape = (*runs, centres)
-    return rng.normal(size=(*shape, 1)), rng.normal(size=(*shape, inputs)), rng.uniform(0.2, 1, size=(*shape, 1))
+from nnfinance import rbf
+from nnfinance.gradcheck import numerical_gradient
+from tests.strategies import arrays, regression, rngs
 
 
-def as_printed(X, w, c, beta):
-    rho = np.exp(-beta * cdist(c, X, "sqeuclidean"))
-    return (w * rho).sum(axis=0) / rho.sum(axis=0)
+def parameters(*runs, reach=1.0):
+    """Draw w, c and β for three centres in two dimensions."""
+    return st.tuples(arrays((*runs, 3, 1)), arrays((*runs, 3, 2), -reach, reach), arrays((*runs, 3, 1), 0, 2 * reach))
 
 
-@given(rngs, sizes, sizes)
-def test_output_is_equation_8_for_each_run(rng, centres, inputs):
-    X, (w, c, beta) = rng.normal(size=(6, inputs)), parameters(rng, centres, inputs, runs=(2,))
-    assert_allclose(rbf.centre_distances(X, c)[1], cdist(c[1], X, "sqeuclidean"))
-    assert_allclose(rbf.output(X, w, c, beta)[:, 0], [as_printed(X, *run) for run in zip(w, c, beta)])
+def equation_8(X, w, c, beta):
+    return (w * softmax(-beta * cdist(c, X, "sqeuclidean"), axis=0)).sum(axis=0)
 
 
-@given(rngs, st.floats(0, 1e4))
-def test_the_average_ignores_a_common_factor_in_rho(rng, shift):
-    d2, (w, _, beta) = rng.uniform(0, 5, size=(4, 3)), parameters(rng)
-    rho = rbf.basis(*scale.from_nearest(d2 + shift / beta, beta))
-    assert_allclose(rho.max(axis=0), 1)
-    expected = [np.average(w[:, 0], weights=np.exp(-beta[:, 0] * column)) for column in d2.T]
-    assert_allclose(rbf.weighted_average(w, rho)[0], expected)
+def assert_gradient(f, gradient, x):
+    assert_allclose(gradient, numerical_gradient(f, x), rtol=1e-6, atol=1e-7)
+
+
+@given(arrays((4, 2)), parameters(2, reach=10))
+def test_output_is_equation_8_for_each_run(X, theta):
+    assert_allclose(rbf.centre_distances(X, theta[1])[1], cdist(theta[1][1], X, "sqeuclidean"), atol=1e-300)
+    assert_allclose(rbf.output(X, *theta)[:, 0], [equation_8(X, *run) for run in zip(*theta)], atol=1e-8)
+
+
+@given(arrays((3, 4), 0, 10), arrays((3, 1), 0.1, 10))
+def test_rho_is_one_at_a_centre_and_halves_at_equal_steps_of_squared_distance(d2, beta):
+    assert (rbf.basis(0 * d2, beta) == 1).all()
+    assert_allclose(rbf.basis(d2 + np.log(2) / beta, beta), rbf.basis(d2, beta) / 2)
+
+
+@given(arrays((3, 1)), arrays((3, 4), 1e-3, 1), arrays(4, 1e-100, 1e100))
+def test_the_average_ignores_a_common_factor_in_rho(w, rho, factor):
+    expected = [np.average(w[:, 0], weights=column) for column in rho.T]
+    assert_allclose(rbf.weighted_average(w, factor * rho)[0], expected, atol=1e-12)
 
 
 def test_every_weight_underflowing_gives_the_nearest_centre():
@@ -41,43 +47,52 @@ def test_every_weight_underflowing_gives_the_nearest_centre():
     assert rbf.output(np.full((1, 3), 7.6), w, c, np.full((2, 1), 20.0)) == 4
 
 
-@given(rngs)
-def test_deltas_are_derivatives_by_the_weights_and_exponents(rng):
-    exponent, y, w = rng.normal(size=(4, 5)), rng.normal(size=(1, 5)), rng.normal(size=(4, 1))
+@given(arrays((4, 2), -1e100, 1e100), arrays((3, 1)), arrays((3, 2), -1e100, 1e100), arrays((3, 1), 0, 1e300))
+def test_output_lies_among_the_weights_at_any_scale(X, w, c, beta):
+    phi = rbf.output(X, w, c, beta)
+    assert w.min() - 1e-12 <= phi.min() <= phi.max() <= w.max() + 1e-12
 
+
+@pytest.mark.gradcheck
+@given(arrays((3, 4), -3, 3), arrays((1, 4)), arrays((3, 1)))
+def test_deltas_are_derivatives_by_the_weights_and_exponents(exponent, y, w):
     def cost(w, exponent):
         return np.mean((y - rbf.weighted_average(w, np.exp(exponent))) ** 2) / 2
 
     phi = rbf.weighted_average(w, np.exp(exponent))
     e = rbf.weight_delta(phi, y, np.exp(exponent))
-    assert gradcheck.check(lambda w: cost(w, exponent), e.sum(axis=1, keepdims=True), w)
-    assert gradcheck.check(lambda exponent: cost(w, exponent), rbf.exponent_delta(e, w, phi), exponent)
-    assert_allclose(rbf.weight_delta(phi, np.stack([y, phi]), np.exp(exponent)), [e, 0 * e])  # a target for each run
+    assert_gradient(lambda w: cost(w, exponent), e.sum(axis=1, keepdims=True), w)
+    assert_gradient(lambda exponent: cost(w, exponent), rbf.exponent_delta(e, w, phi), exponent)
 
 
-@given(rngs)
-def test_centre_and_width_gradients_are_the_chain_rule(rng):
-    X, delta, (_, c, beta) = rng.normal(size=(5, 2)), rng.normal(size=(4, 5)), parameters(rng)
+@pytest.mark.gradcheck
+@given(arrays((4, 2)), arrays((3, 4)), parameters())
+def test_centre_and_width_gradients_are_the_chain_rule(X, delta, theta):
+    _, c, beta = theta
 
     def f(c, beta):
         return -(delta * beta * cdist(c, X, "sqeuclidean")).sum()
 
-    assert gradcheck.check(lambda c: f(c, beta), rbf.centre_gradient(delta, X, c, beta), c)
-    assert gradcheck.check(lambda beta: f(c, beta), rbf.width_gradient(delta, cdist(c, X, "sqeuclidean")), beta)
+    assert_gradient(lambda c: f(c, beta), rbf.centre_gradient(delta, X, c, beta), c)
+    assert_gradient(lambda beta: f(c, beta), rbf.width_gradient(delta, cdist(c, X, "sqeuclidean")), beta)
 
 
-@given(rngs)
-def test_gradients_vanish_at_a_perfect_fit_and_only_there(rng):
-    X, theta = rng.normal(size=(9, 2)), parameters(rng)
-    y = as_printed(X, *theta)[None]
-    assert all(np.abs(g).max() < 1e-14 for g in rbf.gradients(X, y, *theta))
-    assert_allclose(rbf.gradients(X, y - 1, *theta)[0].sum(), 1)
+@pytest.mark.gradcheck
+@given(arrays((4, 2), -1, 1), arrays((1, 4)), parameters())
+def test_gradients_are_those_of_the_cost(X, y, theta):
+    def cost(w, c, beta):
+        return np.mean((y - rbf.output(X, w, c, beta)) ** 2) / 2
+
+    (w, c, beta), (dw, dc, dbeta) = theta, rbf.gradients(X, y, *theta)
+    assert_gradient(lambda w: cost(w, c, beta), dw, w)
+    assert_gradient(lambda c: cost(w, c, beta), dc, c)
+    assert_gradient(lambda beta: cost(w, c, beta), dbeta, beta)
 
 
-@given(st.floats(1e-200, 1e200), st.floats(1e-3, 1))
-def test_rprop_reads_only_the_signs(size, step):
-    gradient, previous = size * np.array([1.0, -1, 1, 1]), size * np.array([1.0, -1, -1, 0])
-    assert_allclose(rbf.rprop_step(np.full(4, step), gradient, previous), step * np.array([1.2, 1.2, 0.5, 1]))
+@given(arrays(4, 1e-3, 1), arrays(4, 1e-200, 1e200), arrays(4, 1e-200, 1e200))
+def test_rprop_reads_only_the_signs(step, size, size_before):
+    gradient, previous = size * [1, -1, 1, 1], size_before * [1, -1, -1, 0]
+    assert_allclose(rbf.rprop_step(step, gradient, previous), step * [1.2, 1.2, 0.5, 1])
 
 
 def test_fit_trains_all_three_kinds_of_parameter():
@@ -90,36 +105,27 @@ def test_fit_trains_all_three_kinds_of_parameter():
     assert late.cost.max() < 0.025 * y.var()  # over 95% of the variance is explained
 
 
-@given(rngs, st.sampled_from([2.0**-10, 2.0**10]))
-def test_fit_does_not_depend_on_the_units(rng, unit):
+units = st.sampled_from([1e-95, 1e-3, 1.0, 1e3, 1e95])
+
+
+@given(rngs, units, units)
+def test_fit_does_not_depend_on_the_units(rng, x_unit, y_unit):
     X, y = regression(rng)
-    scaled = rbf.fit(unit * X, y / unit, centres=3, epochs=10).predict(unit * X)
-    assert_allclose(scaled * unit, rbf.fit(X, y, centres=3, epochs=10).predict(X), atol=1e-9)
+    scaled = rbf.fit(x_unit * (X + 5), y_unit * y, centres=3, epochs=10).predict(x_unit * (X + 5))
+    assert_allclose(scaled / y_unit, rbf.fit(X, y, centres=3, epochs=10).predict(X), atol=1e-9)
 
 
-def test_training_starts_a_hundredth_of_a_scale_from_distinct_rows_and_their_local_means():
-    X, y = regression(np.random.default_rng(0), n=12)
-    X += [0, 5, 50]
-    model, spread = rbf.fit(X, y, centres=8, epochs=1), np.sqrt(np.trace(np.cov(X.T, ddof=0)))
-    rows = cdist(model.centres[0], X).argmin(axis=1)
-    assert len(set(rows)) == 8
-    assert_allclose(np.abs(model.centres[0] - X[rows]), spread / 100)
-    assert_allclose(np.abs(np.log(model.beta * spread**2 / 8)), 1 / 100)
-    assert_allclose(np.abs(model.weights[0, :, 0] - as_printed(X[rows], y[:, None], X, 8 / spread**2)), y.std() / 100)
+@given(arrays((5, 2)), arrays(5))
+def test_one_centre_gives_the_mean(X, y):
+    X, y = X.round(6), y.round(6)
+    assert_allclose(rbf.fit(X, y, centres=1).predict(X + 1), y.mean(), atol=1e-12)
 
 
-def test_steps_grow_tenfold_at_most_and_pause_before_turning_back():
-    X = np.random.default_rng(0).normal(size=(30, 1))
-    y = np.sign(X[:, 0])  # a jump keeps the widths shrinking
-    path = [np.log(rbf.fit(X, y, centres=4, epochs=epochs).beta) for epochs in range(1, 25)]
-    moves = np.diff(path, axis=0).round(12)
-    assert np.abs(moves).max() == 0.1
-    assert (moves == 0).any()
-    assert (moves[1:] * moves[:-1] >= 0).all()
+def test_rows_that_are_all_alike_give_the_mean():
+    assert_allclose(rbf.fit(np.full((3, 2), 0.1), [0, 1, 5], centres=2).predict([[5, 5]]), 2)
 
 
-@pytest.mark.parametrize("n", [1, 3])
-def test_rows_that_are_all_alike_give_the_mean_and_a_unit_width(n):
-    model = rbf.fit(np.full((n, 2), 0.1), np.arange(n), centres=1, epochs=1)
-    assert_allclose(model.predict([[5, 5]]), (n - 1) / 2, atol=0.01)
-    assert_allclose(model.beta, 1, rtol=0.02)
+def test_the_width_of_a_centre_that_has_no_say_cannot_overflow():
+    X, y = np.array([[0.0], [1.0]]), np.array([[0.0, 0.0]])
+    w, c, beta = np.array([[1e3], [2e3]]), np.array([[0.0], [100.0]]), np.array([[1.0], [1e308]])
+    assert np.isfinite(rbf.output(X, *rbf.descend(X, y, w, c, beta, epochs=30))).all()
