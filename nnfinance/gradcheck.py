@@ -186,7 +186,8 @@ def check(
     errors = relative_errors(analytic, numerical)
     failed = (errors > tolerance) & (np.abs(analytic - numerical) > doubt)
     undecided = ~failed & (doubt > 0)
-    worst = int(np.where(undecided, -1.0, errors).argmax())
+    ranks = np.where(undecided, -1.0, errors)
+    worst = int(np.isclose(ranks, ranks.max(), atol=0).argmax())  # of those that tie to rounding, the first
     k = places[worst][0] if several else 0
     slip = hint(claimed[k], unpack(numerical)[k]) if failed.any() else ""
     return Result(
