@@ -47,7 +47,7 @@ def _bp(draw: Call, p: int, q: int, m: int, other: bool) -> Iterator[Equation]:
     a, y, w, b, delta = abs(draw(p, m)), draw(p, m), draw(q, p), draw(q, 1), draw(q, m)
     z, sizes = np.log(a / (1 - a)) / slope, [q, *range(p + 1, p + q), p]
     W, B, x = [draw(units, below) for below, units in pairwise(sizes)], [draw(k, 1) for k in sizes[1:]], draw(q, m)
-    A, n, outputs = [x, *(abs(draw(k, m)) for k in sizes[1:])], p + 3 * (m - 1), q + 3 * other
+    A, n, outputs = [x, *(abs(draw(k, m)) for k in sizes[1:])], p + 3 * (m - 1), q + 6 * other
 
     def sigma(z: Array) -> Array:
         return bp.sigmoid(z, slope)
