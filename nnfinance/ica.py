@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from nnfinance import pca
 from nnfinance.numerics import Array, checks, limits
 from nnfinance.numerics.blocks import blocks
-from nnfinance.numerics.memory import as_rows
+from nnfinance.numerics.memory import as_rows, expect
 from nnfinance.numerics.starts import Flags, settle
 
 Scheme = Literal["symmetric", "deflation"]
@@ -235,16 +235,16 @@ class Sources:
 
     def transform(self, X: ArrayLike) -> Array:
         """X: (samples, signals) -> (samples, sources)"""
-        return separate(self.unmixing, pca.centre(as_rows(X, len(self.mean)), self.mean)).T
+        return separate(self.unmixing, pca.centre(as_rows(checks.matrix("X", X, len(self.mean))), self.mean)).T
 
 
 def whiten(X: ArrayLike) -> tuple[pca.Components, Array, Array]:
     """Give the principal axes of X, its whitening matrix V, and the white signals z = V (x − x̄)."""
-    x = as_rows(X)
-    limits.require("ica columns", len(x))
-    axes = pca.fit(x.T)
+    X = checks.matrix("X", X)
+    limits.require("ica columns", X.shape[1])
+    axes = pca.fit(X)
     V = whitening_matrix(axes.eigenvalues, axes.eigenvectors) / axes.scale.T
-    return axes, V, separate(V, pca.centre(x, axes.mean))
+    return axes, V, separate(V, pca.centre(as_rows(X), axes.mean))
 
 
 def arrange(axes: pca.Components, V: Array, rotation: Array, converged: Flags) -> Sources:
@@ -281,7 +281,8 @@ def fit(
 def fit_each(X: ArrayLike, seeds: Sequence[int], scheme: Scheme, mu: float = 1.0) -> Iterator[Sources]:
     """Give `fit` for each seed, whitening only once. Steps damped by μ get more iterations and a finer tolerance."""
     axes, V, z = whiten(X)
-    for some in blocks(len(seeds), z.size // 8):
+    expect(len(seeds) * z.size)
+    for some in blocks(len(seeds), z.shape[1]):
         starts = np.stack([checks.generator(seed).standard_normal((len(z), len(z))) for seed in seeds[some]])
         for rotation, converged in zip(*SCHEMES[scheme](starts, z, LogCosh(), TOL * mu**2, round(MAX_ITER / mu), mu)):
             yield arrange(axes, V, rotation, converged)

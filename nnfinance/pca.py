@@ -144,7 +144,8 @@ class Components:
 
     def transform(self, X: ArrayLike) -> Array:
         """X: (samples, variables) -> (samples, rank)"""
-        return components(standardise(as_rows(X, len(self.mean)), self.mean, self.scale), self.eigenvectors).T
+        x = as_rows(checks.matrix("X", X, len(self.mean)))
+        return components(standardise(x, self.mean, self.scale), self.eigenvectors).T
 
 
 def fit(X: ArrayLike) -> Components:
@@ -154,7 +155,7 @@ def fit(X: ArrayLike) -> Components:
     limits.require("pca values", X.size)
     scale.require_visible("X", X)
 
-    x = np.ascontiguousarray(X.T)
+    x = as_rows(X)
     mean, s = moments(x)
     if np.isinf(s).all():
         raise ValueError("every column of X is constant, so it has no components")

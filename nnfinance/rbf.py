@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from nnfinance.bp import quadratic_cost
 from nnfinance.kernels import squared_distances
 from nnfinance.numerics import Array, checks, limits, scale
-from nnfinance.numerics.memory import as_rows, blockwise
+from nnfinance.numerics.memory import as_rows, blockwise, expect
 
 
 def centre_distances(X: Array, centres: Array) -> Array:
@@ -125,6 +125,7 @@ def descend(X: Array, y: Array, w: Array, c: Array, beta: Array, epochs: int) ->
     """Lower the cost by Rprop, on X and y of spread 1. Shapes as in `gradients` -> w, c, beta"""
     theta = np.concatenate([w, np.log(beta), c], axis=-1)  # steps in log β keep each width positive
     step, previous = np.full_like(theta, 0.01), np.zeros_like(theta)
+    expect(w.size * len(X))
     for _ in range(epochs):
         dw, dc, dbeta = gradients(X, y, w, c, beta)
         gradient = np.concatenate([dw, dbeta, dc], axis=-1)

@@ -114,7 +114,7 @@ def denoise(X: ArrayLike, seed: int = 0, starts: int = 40, scheme: ica.Scheme = 
     """
     checks.settings(seed=seed, scheme=scheme)
     checks.count("starts", starts)
-    X = as_rows(X).T
+    X = as_rows(checks.matrix("X", X)).T
     seeds = [int(seed) * max(starts, 40) + start for start in range(starts)]
     for mu in (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16):
         fits = list(ica.fit_each(X, seeds, scheme, mu))

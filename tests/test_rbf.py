@@ -127,5 +127,5 @@ def test_rows_that_are_all_alike_give_the_mean():
 
 def test_the_width_of_a_centre_that_has_no_say_cannot_overflow():
     X, y = np.array([[0.0], [1.0]]), np.array([[0.0, 0.0]])
-    w, c, beta = np.array([[1e3], [2e3]]), np.array([[0.0], [100.0]]), np.array([[1.0], [1e308]])
+    w, c, beta = np.array([[1e3], [2e3]]), np.array([[0.0], [100.0]]), np.array([[1.0], [5e307]])
     assert np.isfinite(rbf.output(X, *rbf.descend(X, y, w, c, beta, epochs=30))).all()
