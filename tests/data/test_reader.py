@@ -1,8 +1,12 @@
 """The reader, on made-up files."""
 
+import io
+import re
 import struct
 import subprocess
 import sys
+import tracemalloc
+import zipfile
 from datetime import date, timedelta
 
 import numpy as np
@@ -32,6 +36,7 @@ def export(header=HEADER, day="%Y-%m-%d", number="{:.2f}".format, separator=",")
 CLEAN = export()
 LINES = CLEAN.splitlines(keepends=True)
 CHINESE = export("日期,开盘价(元),最高价（元）,最低价,收盘价(元),成交量(手)", "%Y年%m月%d日")
+ONE = {"close": [1]}
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +60,16 @@ SAME = {
     "upper case in brackets": export("<DATE>,<OPEN>,<HIGH>,<LOW>,<CLOSE>,<VOL>"),
     "unnamed dates": export(",Open,High,Low,Close,Volume"),
     "title and footer": f"Daily prices\nSymbol,ABC\n\n{CLEAN}\nSource: a vendor, as of 2021-04-02\n",
+    "dated title": "Exported,2021-04-02,Rows,3\nShares,1234567890,Price,5\n" + CLEAN,
+    "a header above each row": "".join(LINES[0] + line for line in LINES[1:]),
     "totals": CLEAN + "Total,1,2,3,4,5\n",
+    "labelled footer": CLEAN + ',"Top:1,230.50","Bottom:1,180.25",Range:50.25,"Mean:1,201.50",\n',
+    "labels beside figures": CLEAN + ',Highest:,"1,230.50",Lowest:,"1,180.25",\n',
+    "unquoted footer": CLEAN + "Highest: 1,230.50 Lowest: 1,180.25\n3 rows\nShares traded 2,501,500\n",
+    "statistics": CLEAN + 'Max,"1,210.25",2,3,4,5\nAverage price,1,2,3,4,5\n最低,1,2,3,4,5\n',
+    "a day again, with less volume": CLEAN + LINES[3].replace("2500000.00", "24"),
+    "a day before, with no volume": LINES[0] + LINES[3].replace("2500000.00", "") + "".join(LINES[1:]),
+    "utf-16 without mark": CLEAN.encode("utf-16-le"),
     "empty rows": "\n,,,,,\n  \n".join(LINES),
     "repeated export": CLEAN + CLEAN,
     "units": LINES[0] + ",USD,USD,USD,USD,shares\n" + "".join(LINES[1:]),
@@ -76,7 +90,18 @@ SAME = {
     **{
         day: export(day=day)
         for day in (
-            *("%Y%m%d", "%Y.%m.%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m/%d/%y", "%y/%m/%d", "%d-%b-%y"),
+            *(
+                "%Y%m%d",
+                "%Y%m%d1500",
+                "%Y%m%d150000",
+                "%Y.%m.%d",
+                "%d/%m/%Y",
+                "%m/%d/%Y",
+                "%d.%m.%y",
+                "%m/%d/%y",
+                "%y/%m/%d",
+                "%d-%b-%y",
+            ),
             *('"%b %d, %Y"', '"%A, %d %B %Y"', "%Y-%m-%d 00:00:00+08:00", "%Y-%m-%dT23:00:00.000Z", "%m/%d/%Y 4:00 PM"),
         )
     },
@@ -95,10 +120,20 @@ REFUSED = [
     (bytes(range(256)), "not text"),
     ('<!DOCTYPE html>\n<p class="a">Sign in</p>', "web page"),
     (b"\xd0\xcf\x11\xe0" + bytes(60), r"old \.xls"),
+    ("time,close\n1616544000,1\n161663040,2\n1617235200,3\n", "line 3: '161663040' is not a date"),
+    ("time,close\n1616544000,1\n,2\n1617235200,3\n", "line 3: '' is not a date"),
+    ("Date,Close,Volume\n44285,1.5,1616544000\n", "line 2: '44285' is not a date"),
+    ("Date,A.Close,B.Close\n2021-03-24,1,2\n", "'A', 'B' with --ticker"),
+    ("日期,甲,乙\n2021-03-24,1,2\n", "'甲', '乙'.*--encoding"),
     ("Date,Close\n44285,1.5\n", "count of days"),
+    ('"Date","Close"\n"44285","1.5"\n', "count of days"),
     ("".join(LINES[1:]), "no header row.*--columns"),
     ("Datum,Kurs,Umsatz\n2021-03-24,1.5,2\n", "'Kurs', 'Umsatz'.*--column"),
     *((f"Date,{name}\n2021-03-24,1.5\n", "no close") for name in ("Prev. Close", "pre_close", "前收盘", "Volume")),
+    *(
+        (f"Date,Open,{name}\n2021-03-24,1,2\n", "no close")
+        for name in ("ZQX.PrevClose", "ZQX_prev_close", "S_DQ_PRECLOSE", "Close MA5", "log_close", "Average Price")
+    ),
     ("Date,A,B\n2021-03-24,1.5,\n2021-03-25,1.5,2.5\n", "'A', 'B'.*--column"),
     ("Date,Close,Close\n2021-03-24,1.5,2.5\n", "columns 2 and 3"),
     (CLEAN.replace("2021-03-24", "x021-03-24"), "line 2: 'x021-03-24' is not a date"),
@@ -119,7 +154,7 @@ REFUSED = [
     ("Date,Close\n2021-03-24 09:30,1.5\n2021-03-24 09:31,1.6\n", "line 2 and line 3 conflict"),
     ("Date,Close\n01/02/2021,1.5\n03/01/2021,1.5\n05/01/2021,1.5\n", "line 2.*ambiguous.*--date-order"),
     ("Date,Close\n13/02/2021,1.5\n14/02/2021,1.5\n02/15/2021,1.5\n", "line 4.*dmy order"),
-    ("Date;Close\n2021-03-24;1.234\n", "line 2.*'1.234'.*--decimal"),
+    ("Date;Close\n2021-03-24;1.234\n", "line 2.*'1.234'.*--decimal point or --decimal comma"),
     ('Date,Close\n2021-03-24,"1,234"\n', "line 2.*'1,234'.*--decimal"),
     ("Code,Date,Close\nA,2021-03-24,1.5\nB,2021-03-25,2.5\n", "'A', 'B' with --ticker"),
     ("Code,Date,Close\nA,2021-03-24,1.5\n,2021-03-25,2.5\n", "line 3 has no ticker"),
@@ -145,6 +180,7 @@ def test_a_faulty_file_is_refused_with_the_cause(read, content, cause):
         ({"date_column": "When"}, "--date-column 'When'"),
         ({"columns": "date,close"}, "6 cells.*2 columns are named"),
         ({"columns": "date,-,-,-,clse,-"}, "'clse'"),
+        ({"sheet": "A"}, "--sheet does not apply to a text file"),
         ({"encoding": "none"}, "--encoding"),
     ],
 )
@@ -159,9 +195,23 @@ def test_a_wrong_option_is_named(read, options, cause):
         ("Date,Close\n2021-03-04,1.234\n", {}, {"close": [1.234]}),
         ('Date,Close,Var%\n2021-03-04,1.234,"0,5%"\n', {}, {"close": [1234]}),
         ("Date;Close\n2021-03-04;1.234\n", {"decimal": ","}, {"close": [1234]}),
+        ("Date;Close\n2021-03-04;1.234\n", {"decimal": "comma"}, {"close": [1234]}),
+        ("Date;Close\n2021-03-04;1.234\n", {"decimal": "point"}, {"close": [1.234]}),
+        ("Date,Close,52W High,Open Interest,Volume MA5,SPY Close,SPY Adj Close\n2021-03-04,1,2,3,4,5,6\n", {}, ONE),
+        ("Date,Close,Volume (BTC),Volume (USD)\n2021-03-04,1,2,3\n", {}, ONE),
+        ("Date,A.Adjusted,B.Adjusted\n2021-03-04,2,1\n", {"ticker": "b"}, ONE),
+        ("Date,Close (A),Close (B)\n2021-03-04,2,1\n", {"column": "Close (B)"}, ONE),
+        ("Stkcd,Trddt,Clsprc\n1,2021-03-04,1\n2,2021-03-04,2\n", {"ticker": "000001"}, ONE),
+        ("Date,Open_A,Open_B,Close_A,Close_B\n2021-03-04,1,2,3,4\n", {"ticker": "B"}, {"open": [2], "close": [4]}),
+        (
+            "Date,A.Open,A.Close,B.Open,B.Close\n2021-03-04,1,2,3,4\n",
+            {"column": "A.Close"},
+            {"open": [1], "close": [2]},
+        ),
         ("Date,Close\n04/03/2021,-$1.5\n", {"date_order": "dmy"}, {"close": [-1.5]}),
         ("DATE,INDEX9\n2021-03-04,1.5\n", {}, {"close": [1.5]}),
         ("DATE,INDEX9,Remarks\n2021-03-04,1.5,revised\n", {}, {"close": [1.5]}),
+        ("Date,High Yield Index\n2021-03-04,1\n", {}, ONE),
         ("Date,Value\n2021-03-04,1.5\n", {}, {"close": [1.5]}),
         ("Date,Open,Adj Close\n2021-03-04,3,1.5\n", {}, {"close": [1.5]}),
         ("Date,Prev Close,Last,Close,Turnover (%)\n2021-03-04,1,2,3,4\n", {}, {"close": [3]}),
@@ -176,6 +226,7 @@ def test_a_wrong_option_is_named(read, options, cause):
         (",600000,600001\n2021-03-04,1,2\n", {"column": "600001"}, {"close": [2]}),
         ("Code,Date,Close\n'01,2021-03-03,1\n'02,2021-03-04,2\n", {"ticker": "02"}, {"close": [2]}),
         ("Price,Close,Close\nTicker,A,B\nDate,,\n2021-03-04,1,2\n", {"ticker": "B"}, {"close": [2]}),
+        ("Price,Close,,\nTicker,A,B,\nDate,,,\n2021-03-04,1,2,\n", {"ticker": "B"}, {"close": [2]}),
         ("Ticker,A,B\nPrice,Close,Close\nDate,,\n2021-03-04,1,2\n", {"ticker": "B"}, {"close": [2]}),
     ],
 )
@@ -192,7 +243,7 @@ def test_notes_say_what_was_read_and_dropped(read):
     )
     np.testing.assert_equal(prices.series, {"open": [1.5, np.nan], "close": [2, 3]})
     assert prices.notes == (
-        "Read date from 'date', open from 'open', close from 'close'.",
+        "Read date from 'date', open from 'open', close from 'close', status from 'tradestatus'.",
         "Lines of text skipped: 1.",
         "Suspended days dropped: 1.",
         "The decimal mark is a comma.",
@@ -219,13 +270,200 @@ def test_a_two_digit_year_is_never_in_the_future(read):
     assert read(f"Date,Close\n15-Mar-{later % 100},1\n").dates.tolist() == [date(later - 100, 3, 15)]
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        *(
+            "Date," + ",".join(form.format(role) for role in ("Open", "High", "Low", "Close", "Volume"))
+            for form in (
+                "^GSPC.{}",
+                "LOW.{}",
+                "MA.{}",
+                "{}_600519.SS",
+                "Bid{}",
+                "Daily {}",
+                "24h {}",
+                "LOGI.{}",
+                "{} (USD)",
+                "PX_{}",
+            )
+        ),
+        "ref.date,price.open,price.high,price.low,price.close,volume",
+        "TRADE_DT,S_DQ_OPEN,S_DQ_HIGH,S_DQ_LOW,S_DQ_CLOSE,S_DQ_VOLUME",
+        "Date,Opening Price,Highest Price,Lowest Price,Last Traded Price,Total Volume Traded",
+        "Idxtrd01,Idxtrd02,Idxtrd03,Idxtrd04,Idxtrd05,Idxtrd06",
+        "Trddt,Opnprc,Hiprc,Loprc,Clsprc,Dnshrtrd\n交易日期,日开盘价,日最高价,日最低价,日收盘价,日个股交易股数",
+        "交易日期,日开盘价,日最高价,日最低价,日收盘价,日个股交易股数",
+        "交易日期_TrdDt,开盘价(元)_OpPr,最高价_HiPr,最低价_LoPr,收盘价_ClPr,成交量_TrdVol",
+        "日期,青岚:开盘价,青岚:最高价,青岚:最低价,青岚:收盘价,青岚:成交量",
+    ],
+)
+def test_a_header_is_known_by_its_words(read, header):
+    assert listed(read(export(header))) == BARS
+
+
+@pytest.mark.parametrize("names", ["Clsprc,Adjprcnd,Adjprcwd", "收盘价_Clpr,复权价2(元)_AdjClpr2,复权价1(元)_AdjClpr1"])
+def test_of_the_databases_two_adjusted_closes_one_is_taken(read, names):
+    assert listed(read(f"Date,{names}\n2021-03-04,1,2,3\n")) == {"close": [1], "adj_close": [3]}
+
+
+def test_the_columns_that_were_not_used_are_listed(read):
+    notes = read(",Date,Prev Close,Close,VWAP,\n0,2021-03-04,1,2,3,\n").notes
+    assert notes[1] == "Columns not used: 'column 1', 'Prev Close', 'VWAP'."
+
+
+@pytest.mark.parametrize(
+    ("bars", "kept"),
+    [
+        (["2,2,9", "2,2,0", "2,2,", "0,2,0", ",2,1e-38", "3,3,9"], [1, 6]),
+        (["2,2,0", "2,2,", "2,2,9", "2,2,0"], [1, 2, 3]),  # before there is any volume
+        (["2,2,", "2,2,", "2,2,"], [1, 2, 3]),  # a pegged currency
+        (["2,2,9", "2,2,0.001", "1,2,0", "3,3,0"], [1, 2, 3, 4]),  # some trade, or some move
+    ],
+)
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_day_that_only_repeats_the_last_close_is_suspended(read, bars, kept, step):
+    lines = [f"2021-03-0{day},{bar}\n" for day, bar in enumerate(bars, 1)]
+    assert [day.day for day in read("Date,Open,Close,Volume\n" + "".join(lines[::step])).dates.tolist()] == kept
+
+
+@pytest.mark.parametrize(("name", "no", "yes"), [("paused", "0.0", "1.0"), ("交易状态", "交易", "停牌一天")])
+def test_a_marked_suspension_needs_no_volume(read, name, no, yes):
+    assert read(f"date,close,{name}\n2021-03-01,1,{yes}\n2021-03-02,2,{no}\n").close.tolist() == [2]
+
+
+@pytest.mark.parametrize("zeros", ["", ".0", "000", "000000", "000000000"])
+def test_dates_may_count_seconds_since_1970(read, zeros):
+    prices = read(f"time,close\n-172800000{zeros},1\n172800000{zeros},2\n432000000{zeros},3\n")
+    assert prices.dates.astype(int).tolist() == [-2000, 2000, 5000]
+
+
+@pytest.mark.parametrize(
+    ("stamp", "late"),
+    [
+        *((f"2021-03-04T16:00:00{zone}", True) for zone in ("Z", ".000Z", "+00:00", " UTC")),
+        *((f"2021-03-04 {time}", False) for time in ("16:00:00", "16:00:00+08:00", "14:30:00Z", "16:00 GMT+8")),
+        ("1614873600", True),
+        ("1614816000", False),
+    ],
+)
+def test_late_utc_stamps_are_pointed_out(read, stamp, late):
+    prices = read(f"Date,Close\n{stamp},1.5\n")
+    assert (str(prices.dates[0]), "a day early" in prices.notes[-1]) == ("2021-03-04", late)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header", "cells"),
+    [
+        *(("gbk", "名称,日期,收盘价", f"{name},{{}},1.5") for name in ("青岚联合", "白鹭电力", "东岭银行")),
+        *(("cp1252", "Name,Date,Close", f"A,{{}},{price}") for price in ("£1.5", "€1.5", "1.5 €")),
+    ],
+)
+def test_long_files_in_windows_encodings(read, encoding, header, cells):
+    lines = [header, *(cells.format(DAYS[0] + timedelta(i)) for i in range(300))]
+    assert read("\n".join(lines).encode(encoding)).close.tolist() == [1.5] * 300
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such name")
+def test_control_characters_reach_no_note_or_message(read):
+    prices = read("Date,Close\x1b,\x1b[2J\x9b\n2021-03-04,1,2\n", "\x1b[2J.csv", encoding="utf-8")
+    with pytest.raises(ValueError, match="not a number") as error:
+        read("Date,Close\n2021-03-03,1\n2021-03-04,\x1b[2J\n", "\x1b[2J.csv", encoding="utf-8")
+    assert "".join([prices.name, *prices.notes, str(error.value)]).isprintable()
+
+
+def record(volume=7, spare=0):
+    return struct.pack("<5If2I", 20210304, 1500, 2500, 1000, 2000, 900.0, volume, spare)
+
+
 def test_day_files(read):
-    record = struct.pack("<5IfI4x", 20210304, 150, 250, 100, 200, 900.0, 7)
-    expected = {"open": [1.5], "high": [2.5], "low": [1], "close": [2], "volume": [7], "turnover": [900]}
-    assert listed(read(record, "a.DAY")) == expected
-    for damaged, cause in [(record[:-1], "whole"), (record + b"\1" * 32, "record 2"), (b"", "no row")]:
+    prices = read(record(), "a.DAY")
+    assert listed(prices) == {"open": [15], "high": [25], "low": [10], "close": [20], "volume": [7], "turnover": [900]}
+    assert "hundredths, since the name has no code" in prices.notes[1]
+    assert "not adjusted" in prices.notes[2]
+    floats = struct.pack("<I5f2I", 20210304, 1.5, 2.5, 1, 2, 900, 7, 0)
+    faults = {record()[:-1]: "whole", record() + b"\1" * 32: "record 2", b"": "no row", floats: "not from Shanghai"}
+    for damaged, cause in faults.items():
         with pytest.raises(ValueError, match=cause):
             read(damaged, "a.day")
+    with pytest.raises(ValueError, match="--decimal does not apply"):
+        read(record(), "a.day", decimal="comma")
+
+
+@pytest.mark.parametrize(
+    ("names", "close"),
+    [
+        ("sh510999 SH588999 sh520999 sz159999 sz180999 sh900999 sh113999 sz127999 sh019999 sh204999 510999(1)", 2),
+        ("sh600999 sh688999 sh000999 sh880999 sz000999 sz300999 sz399999 sz200999 bj920999 prices_19990101", 20),
+    ],
+)
+def test_the_code_in_a_day_files_name_tells_its_unit(read, names, close):
+    assert {name: read(record(), f"{name}.day").close[0] for name in names.split()} == dict.fromkeys(
+        names.split(), close
+    )
+
+
+@pytest.mark.parametrize(("spare", "volume"), [(0xC3640025, 4_500_000_037), (0xC3650025, 45_000_000)])
+def test_a_busy_days_volume_overflows_into_the_spare_bytes(read, spare, volume):
+    assert read(record(45_000_000, spare), "a.day").series["volume"].tolist() == [volume]
+
+
+def workbook(rows, change=lambda sheet: None):
+    book, file = pytest.importorskip("openpyxl").Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    change(book.active)
+    book.save(file)
+    return file.getvalue()
+
+
+def rewritten(book, old, new):
+    """Change a workbook's XML, to say what openpyxl cannot write."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(book)) as source, zipfile.ZipFile(file, "w") as target:
+        for name in source.namelist():
+            target.writestr(name, re.sub(old, new, source.read(name)))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("number", [31, 57, 58])
+def test_excels_chinese_date_formats_are_dates(read, number):
+    book = workbook([["日期", "收盘"], *zip(DAYS, BARS["close"])])
+    assert read(rewritten(book, b'<xf numFmtId="164"', b'<xf numFmtId="%d"' % number)).dates.tolist() == DAYS
+
+
+@pytest.mark.parametrize(
+    "rows", [[[DAYS[0], "=1+1"]], [["=TODAY()", 1]], [[DAYS[0], 1], [DAYS[1], "=B2"]], [[DAYS[0], 1], ["=A2+1", 2]]]
+)
+def test_a_formula_without_a_saved_value_is_named(read, rows):
+    with pytest.raises(ValueError, match="formula has no saved value"):
+        read(workbook([["Date", "Close"], *rows]))
+
+
+def test_every_column_of_a_workbook_must_be_named(read):
+    book = workbook([[None, DAYS[0], 1, 2]])
+    assert read(book, columns="-,date,open,close").close.tolist() == [2]
+    with pytest.raises(ValueError, match="--columns must name every column"):
+        read(book, columns="-,date,close")
+
+
+def test_other_formulas_do_no_harm(read):
+    unused = workbook([["Date", "Close", "Twice"], [DAYS[0], 2, "=2*B2"], ["Total", "=SUM(B2)"]])
+    saved = rewritten(workbook([["Date", "Close"], [DAYS[0], "=1+1"]]), rb"<v ?/>|<v></v>", b"<v>2</v>")
+    assert read(unused).close.tolist() == read(saved).close.tolist() == [2]
+
+
+@pytest.mark.parametrize("stray", ["XFD1", "XFD250"])
+def test_a_stray_cell_in_a_far_column_costs_no_memory(read, monkeypatch, stray):
+    monkeypatch.setitem(limits.LIMITS, "file bytes", ("its size", 10**6, ""))  # so much is reserved for reading
+    rows = [["Date", "Close"], *([DAYS[0] + timedelta(i), 1.5] for i in range(300))]
+    book = workbook(rows, lambda sheet: sheet.__setitem__(stray, "x"))
+    tracemalloc.start()
+    prices = read(book)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(prices) == 300
+    assert peak < 5e6  # padding every row to that column would take 39 MB
 
 
 def test_workbooks(tmp_path):
@@ -240,6 +478,8 @@ def test_workbooks(tmp_path):
         assert (prices.dates.tolist(), listed(prices)) == (DAYS[:2], {"close": [1.234, 2]})
     with pytest.raises(ValueError, match="'A', 'B'; choose one with --sheet"):
         read_prices(path)
+    with pytest.raises(ValueError, match="--encoding does not apply"):
+        read_prices(path, ReadOptions(encoding="gbk"))
     path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(ValueError, match="cannot read this as a workbook"):
         read_prices(path)

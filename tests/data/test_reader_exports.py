@@ -1,12 +1,14 @@
-"""Real exports, against their recorded readings."""
+"""Real exports, and made-up files in vendors' layouts, against their recorded readings."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from nnfinance.data.reader import ReadOptions, read_prices
 
+MADE_UP = Path(__file__).with_name("made_up")
 REFUSED = {
     "investing_en_monthly_ambiguous.csv": ("day and month order is ambiguous", {"date_order": "mdy"}),
     "investing_pt_decimal_comma.csv": ("headers 'Último'", {"columns": "date,close,open,high,low,volume,-"}),
@@ -15,22 +17,42 @@ REFUSED = {
 }
 
 
-def summary(prices):
-    ends = {"first_date": str(prices.dates[0]), "last_date": str(prices.dates[-1]), "first_close": prices.close[0]}
-    last = {f"last_{role}": values[-1] for role, values in prices.series.items() if role not in ("open", "high", "low")}
-    return {"rows": len(prices), **ends, **last}
+def readings(folder):
+    return json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+
+
+def options_of(entry):
+    flags = entry.get("options", [])
+    return {flag.removeprefix("--"): value for flag, value in zip(flags[::2], flags[1::2])}
+
+
+def summary(prices, keys):
+    found = {"rows": len(prices)}
+    for role, values in ({"date": prices.dates.astype(str)} | prices.series).items():
+        found |= {f"first_{role}": values[0], f"last_{role}": values[-1]}
+    return {key: found[key] for key in keys}
+
+
+@pytest.mark.parametrize("name", [name for name, entry in readings(MADE_UP).items() if "expect" in entry])
+def test_every_made_up_file_gives_its_recorded_reading(name):
+    entry = readings(MADE_UP)[name]
+    assert summary(read_prices(MADE_UP / name, ReadOptions(**options_of(entry))), entry["expect"]) == entry["expect"]
+
+
+def test_a_suspension_that_lasts_to_the_end_is_dropped_and_counted():
+    prices = read_prices(MADE_UP / "suspended_to_the_end.csv")
+    assert (len(prices), prices.notes[-1]) == (80, "Suspended days, with the last close and no volume, dropped: 40.")
 
 
 def test_every_export_gives_its_recorded_reading(price_files):
-    for name, entry in json.loads((price_files / "expected.json").read_text(encoding="utf-8")).items():
-        flags = entry.get("options", [])
-        options = {flag.removeprefix("--"): value for flag, value in zip(flags[::2], flags[1::2])}
+    for name, entry in readings(price_files).items():
+        options = options_of(entry)
         if name in REFUSED:
             cause, options = REFUSED[name]
             with pytest.raises(ValueError, match=cause):
                 read_prices(price_files / name)
         prices = read_prices(price_files / name, ReadOptions(**options))
-        assert {key: summary(prices)[key] for key in entry["expect"]} == entry["expect"], name
+        assert summary(prices, entry["expect"]) == entry["expect"], name
         close_only = name in ("fred_dot.csv", "excel_wide_dayfirst.csv", "mislabelled_ohlc.csv")
         assert ("high" not in prices.series) == close_only, name
 

@@ -1,5 +1,7 @@
 """The reader, on arrays and pandas objects."""
 
+from decimal import Decimal
+
 import numpy as np
 import pytest
 
@@ -25,6 +27,13 @@ SAME = {
     "dated column": lambda: frame().reset_index(),
     "both": lambda: frame().reset_index().set_index("Date", drop=False),
     "whole numbers": lambda: frame().set_axis([20210301, 20210302, 20210303]),
+    "seconds": lambda: frame().reset_index(drop=True).assign(time=[1614556800, 1614643200, 1614729600]),
+    "date objects": lambda: frame().set_axis(frame().index.date),
+    "mixed offsets": lambda: frame().set_axis([pd.Timestamp(f"{day} 00:00+0{i}:00") for i, day in enumerate(DAYS)]),
+    "dates as text": lambda: frame().set_axis(DAYS),
+    "decimals": lambda: frame().assign(Close=[Decimal(str(close)) for close in CLOSES]),
+    "floats as objects": lambda: frame().astype(object),
+    "numbered ticker": lambda: frame().assign(Stkcd=1, tradestatus=1.0, paused=False),
     "periods": lambda: frame().to_period("D"),
     "newest first": lambda: frame()[::-1],
     "east of Greenwich": lambda: frame().tz_localize("+08:00"),
@@ -61,6 +70,26 @@ def test_gaps_are_dropped_and_counted(dtype):
 @pytest.mark.parametrize("columns", ["volume,close", "date,volume,close"])
 def test_columns_can_be_renamed_with_or_without_the_index(columns):
     assert from_object(frame(), ReadOptions(columns=columns)).close.tolist() == [5, 6, 7]
+
+
+def test_typed_values_are_not_parsed():
+    data = frame().assign(Volume=["1,5K", "2,5K", "3,5K"])
+    assert from_object(data).close.tolist() == CLOSES
+    assert from_object(data).series["volume"].tolist() == [1500, 2500, 3500]
+
+
+def test_late_utc_stamps_are_pointed_out():
+    local = frame().tz_localize("+08:00")
+    assert ["a day early" in from_object(data).notes[-1] for data in (local, local.tz_convert("UTC"))] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "options", [{"sheet": "A"}, {"encoding": "gbk"}, {"decimal": "comma"}, {"date_order": "dmy"}], ids=str
+)
+@pytest.mark.parametrize("data", [frame(), CLOSES])
+def test_an_option_that_cannot_apply_is_refused(data, options):
+    with pytest.raises(ValueError, match="does not apply"):
+        from_object(data, ReadOptions(**options))
 
 
 def test_an_array_is_copied_and_numbered():

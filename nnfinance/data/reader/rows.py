@@ -1,38 +1,32 @@
-"""Rows of text cells, from a text file, a workbook or a TongDaXin .day file."""
+"""Rows of text cells, from a text file or a workbook."""
 
 import csv
 import io
 import re
-import struct
 import unicodedata
 import warnings
 import zipfile
+from bisect import bisect_left
 from itertools import islice
+from typing import Any
 
-from nnfinance.data.reader.cells import is_dated
+from nnfinance.data.reader.cells import is_dated, spelled
 from nnfinance.data.reader.columns import listing
 from nnfinance.numerics import limits
 
 Row = tuple[int, list[str]]  # its line number, and its cells
 
 HEAD = 200  # the rows within which the table must begin
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 MARKUP = re.compile(r'\s*(<(!|\?xml|html|table)|[{\[]\s*["{\[])', re.I)
-DAY_RECORD = struct.Struct("<5IfI4x")
-DAY_COLUMNS = ["date", "open", "high", "low", "close", "turnover", "volume"]
-
-
-def spelled(value: object) -> str:
-    """Write a typed value as a cell. The float 1.234 becomes 1.2340, which cannot pass for a thousand."""
-    text = "" if value is None else str(value)
-    if isinstance(value, float):
-        return text + "0" * (text[-4:-3] == "." and "e" not in text)
-    return unicodedata.normalize("NFKC", text).strip()
+BARE_FORMULA = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^<]*(</f>)?(<v ?/>|<v></v>)?</c>')
+ASIAN_DATES = {*range(27, 37), *range(50, 59)}  # formats built into Excel, which openpyxl takes for numbers
 
 
 def decoded(data: bytes, encoding: str | None) -> str:
     import chardet
 
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise ValueError("this is not text, an .xlsx workbook or a .day file; save the prices as CSV or .xlsx")
     try:
@@ -53,7 +47,7 @@ def text_rows(text: str) -> tuple[list[Row], str]:
         rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in head)
         return sum(is_dated([cell.strip() for cell in row]) for row in rows)
 
-    separator = max("\t;|, ", key=dated_lines)
+    separator = max((mark for mark in "\t;|, " if mark in text), key=dated_lines, default=",")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     rows: list[Row] = []
     try:
@@ -64,40 +58,42 @@ def text_rows(text: str) -> tuple[list[Row], str]:
     return rows, separator
 
 
-def sheets(data: bytes) -> dict[str, list[list[str]]]:
+def sheet_rows(sheet: Any) -> list[Row]:
+    """Read the filled rows. Past column Z, keep only the columns that are filled near the top, where the header is."""
+    sheet.reset_dimensions()  # some programs state too few rows
+    lines = (row for row in enumerate(sheet.values, 1) if any(row[1]))
+    head = list(islice(lines, HEAD))
+    kept = sorted({*range(26), *(i for _, values in head for i, value in enumerate(values) if value is not None)})
+    top = [(n, [spelled(values[i]) if i < len(values) else "" for i in kept]) for n, values in head]
+    return top + [(n, [spelled(values[i]) for i in kept[: bisect_left(kept, len(values))]]) for n, values in lines]
+
+
+def sheets(data: bytes) -> dict[str, list[Row]]:
+    if not data.startswith(b"PK"):
+        raise ValueError("this is an old .xls or a password-protected workbook; save it as plain .xlsx or CSV")
     try:
         import openpyxl  # type: ignore[import-untyped]
     except ImportError:
         raise ValueError("workbooks need the excel extra (pip install openpyxl); or save it as CSV") from None
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
-            unpacked = sum(member.file_size for member in archive.infolist())
-            limits.require("file bytes", unpacked)
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            for sheet in book:
-                sheet.reset_dimensions()  # some programs state too few rows
-            return {sheet.title: [list(map(spelled, row)) for row in sheet.values] for sheet in book}
+            limits.require("file bytes", sum(member.file_size for member in archive.infolist()))
+            # With a value missing, formulas are read as such, so that a message can name them.
+            saved = not any(
+                b"</f>" in xml and BARE_FORMULA.search(xml) for xml in map(archive.read, archive.infolist())
+            )
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=saved)
+            book._date_formats |= {i for i, style in enumerate(book._cell_styles) if style.numFmtId in ASIAN_DATES}
+            return {sheet.title: sheet_rows(sheet) for sheet in book}
     except Exception as error:  # a damaged workbook raises whatever its zip and XML parsers do
-        raise ValueError(f"cannot read this as a workbook ({error}); save it again as .xlsx or CSV") from None
+        raise ValueError(f"cannot read this as a workbook ({str(error)!r}); save it again as .xlsx or CSV") from None
 
 
 def workbook_rows(data: bytes, title: str | None) -> tuple[list[Row], str]:
     """Return the rows and title of the named sheet, or of the only one that has dated rows."""
     book = sheets(data)
-    dated = [name for name, rows in book.items() if any(map(is_dated, rows[:HEAD]))]
+    dated = [name for name, rows in book.items() if any(is_dated(cells) for _, cells in rows[:HEAD])]
     titles = [title] if title else dated or list(book)[:1]
     if len(titles) != 1 or titles[0] not in book:
         raise ValueError(f"the workbook has the sheets {listing(list(book))}; choose one with --sheet")
-    rows = [(line, cells) for line, cells in enumerate(book[titles[0]], 1) if any(cells)]
-    width = max((i + 1 for _, cells in rows for i, cell in enumerate(cells) if cell), default=0)
-    return [(line, (cells + [""] * width)[:width]) for line, cells in rows], titles[0]
-
-
-def day_rows(data: bytes) -> list[Row]:
-    """Unpack the records into `DAY_COLUMNS`. Prices are stored in hundredths."""
-    if len(data) % DAY_RECORD.size:
-        raise ValueError(f"{len(data):,} bytes are not whole .day records of 32 bytes; copy the file again")
-    return [
-        (record, [str(day), *(spelled(price / 100) for price in prices), spelled(turnover), str(volume)])
-        for record, (day, *prices, turnover, volume) in enumerate(DAY_RECORD.iter_unpack(data), 1)
-    ]
+    return book[titles[0]], titles[0]

@@ -1,50 +1,72 @@
-"""The table within a file's rows, or within a pandas object."""
+"""The table of prices, and how to find it among a file's rows."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from nnfinance.data.reader.cells import is_date, is_dated, is_number
-from nnfinance.data.reader.columns import key, role
-from nnfinance.data.reader.rows import HEAD, Row, spelled
+import numpy as np
 
-DATE_START = re.compile(r"\d|[a-z]{3,9}\W{1,2}\d\d?\W{1,2}\d\d", re.I)
-TOTALS = ("total", "totals", "sum", "average", "合计", "总计")
+from nnfinance.data.reader.cells import FORMULA, UNSAVED, Column, is_date, is_dated, is_number, spelled
+from nnfinance.data.reader.columns import role
+from nnfinance.data.reader.rows import HEAD, Row
+
+DATE_START = re.compile(r"(?![\d,]+ (rows|records))-?\d|[a-z]{3,9}\W{1,2}\d\d?\W{1,2}\d\d", re.I)
+# A footer starts with a statistic, a label and a colon, or words and a figure with digit groups.
+SUMMARY = re.compile(
+    r"(grand |sub)?(totals?|sum|average|mean|median|m(ax|in)(imum)?|highest|lowest|count)\b|合计|总计|平均|最[高低大小]"
+    r"|[^,]{0,40}[^\d]:(?![a-z])|[^\d,]+[ $一-鿿]\d{1,3},\d{3}\b",
+    re.I,
+)
 
 
 @dataclass
 class Table:
-    """Named columns of text. `tickers` has one entry per column where instruments stand side by side."""
+    """Rows under named columns: lists of text cells, or the records of a structured array."""
 
     names: list[str]
-    rows: list[Row]
-    tickers: list[str] = field(default_factory=list)
+    rows: Column
+    places: Column  # each row's number, for messages
     unit: str = "line"
     separator: str = ""
+    tickers: list[str] = field(default_factory=list)  # one for each column, where instruments stand side by side
+    utc: list[int] = field(default_factory=list)  # the typed columns whose moments are in UTC
     needs_dates: bool = True
     notes: list[str] = field(default_factory=list)
+    values: dict[str, Column] = field(default_factory=dict)  # what has been read so far, by role
 
-    def column(self, index: int) -> list[str]:
-        return [cells[index] for _, cells in self.rows]
+    def column(self, index: int, most: int | None = None) -> Column:
+        if self.rows.dtype.names:
+            return self.rows[:most][self.rows.dtype.names[index]]
+        return np.array([row[index] if index < len(row) else "" for row in self.rows[:most].tolist()], dtype=object)
 
-    def has_digits(self, index: int) -> bool:
-        return any(re.search(r"\d", cells[index]) for _, cells in self.rows if cells[index:] and cells != self.names)
+    def text(self, index: int) -> list[str]:
+        column = self.column(index)
+        return column.tolist() if column.dtype == object else [spelled(v).removesuffix(".0") for v in column.tolist()]
+
+    def has_digits(self, index: int, most: int | None = None) -> bool:
+        column = self.column(index, most)
+        if column.dtype != object:
+            return column.dtype.kind != "M" and not np.isnan(column).all()
+        return any(cell != self.names[index] and re.search(r"\d", cell) for cell in column)
 
     def label(self, index: int) -> str:
         return repr(self.names[index]) if self.names[index] else f"column {index + 1}"
 
     def where(self, position: int, role: str = "") -> str:
-        return f"{self.unit} {self.rows[position][0]}" + (role and f", {role}")
+        return f"{self.unit} {self.places[position]}" + (role and f", {role}")
 
-    def keep(self, rows: list[Row], others: str) -> None:
-        """Keep these rows, and note how many others went."""
+    def keep(self, which: Any, others: str) -> None:
+        """Keep the rows that a mask or their positions pick, and note how many others went."""
+        rows = self.rows[which]
         if len(rows) < len(self.rows):
             self.notes.append(f"{others}: {len(self.rows) - len(rows):,}.")
-        self.rows = rows
+        self.rows, self.places = rows, self.places[which]
+        self.values = {role: values[which] for role, values in self.values.items()}
+        self.require_rows()
 
     def require_rows(self) -> None:
-        if not self.rows:
+        if not len(self.rows):
             raise ValueError(" ".join(["no row has a price; check the export, or --column.", *self.notes]))
 
 
@@ -61,23 +83,31 @@ def header(above: list[Row], price: str | None) -> Row:
     return max(fit, key=lambda row: (known(row[1]), sum(map(bool, row[1])), row[0]), default=(0, []))
 
 
-def from_rows(rows: list[Row], price: str | None) -> Table:
+def from_rows(rows: list[Row], price: str | None, separator: str) -> Table:
     """Find the header, and yfinance's row of tickers. Footers are still among the rows."""
     rows = [row for row in rows if any(row[1])]
-    start = next((i for i, (_, cells) in enumerate(rows[:HEAD]) if is_dated(cells)), None)
-    if start is None:
+    dated = [i for i, (_, cells) in enumerate(rows[:HEAD]) if is_dated(cells)]
+    if not dated:
         if not rows:
             raise ValueError("the file is empty; export it again")
+        if any(FORMULA.match(cell) for _, cells in rows[:HEAD] for cell in cells):
+            raise ValueError(UNSAVED)
         line, cells = rows[:2][-1]
         raise ValueError(
-            "no row has a price and a date written like 2019-03-04 (not a bare month, or a count of days or seconds); "
-            f"line {line} is {', '.join(cells)[:60]!r}"
+            "no row has a price and a date written like 2019-03-04 (not a bare month, or a count of days); "
+            f"line {line} is {', '.join(filter(None, cells))[:60]!r}"
         )
+    # A title may have a date and a number too, but it has no header above it.
+    start = next((i for i in dated[:3] if any(known(cells) > 1 for _, cells in rows[:i])), dated[0])
     line, names = header(rows[:start], price)
     labelled = ((n, cells) for n, cells in rows[:start] if n != line and role(cells[0]) == "ticker" and any(cells[1:]))
     ticker_line, tickers = next((row for row in labelled if spans(row[1], names)), (0, []))
-    table = Table(names, [row for row in rows if row[0] not in (line, ticker_line)], tickers and ["", *tickers[1:]])
-    table.keep([row for row in table.rows if row[0] > line], "Lines above the header skipped")
+    for i in range(2, len(tickers)):  # pandas merges a workbook's equal headers
+        names[i] = names[i] or (tickers[i] and names[i - 1])
+    rows = [row for row in rows if row[0] not in (line, ticker_line)]
+    table = Table(names, np.fromiter((row[1] for row in rows), object), np.array([row[0] for row in rows]))
+    table.separator, table.tickers = separator, tickers and ["", *tickers[1:]]
+    table.keep(table.places > line, "Lines above the header skipped")
     return table
 
 
@@ -88,54 +118,33 @@ def spans(tickers: list[str], names: list[str]) -> bool:
 
 def is_data(cells: list[str], date: int, close: int) -> bool:
     """A row with the start of a date, a price or several figures is data, however damaged the rest is."""
-    day = cells[min(date, len(cells) - 1)]
-    if DATE_START.match(day):
+    if DATE_START.match(cells[min(date, len(cells) - 1)]):
         return True
-    figures = sum(is_number(part) or is_date(part) for cell in cells for part in re.split(r"[,;\t|]", cell))
-    return key(day) not in TOTALS and (figures > 1 or any(map(is_number, cells[close : close + 1])))
+    if SUMMARY.match(",".join(filter(None, cells))):
+        return False
+    figures = sum(is_number(cell) or is_date(cell) for cell in cells)
+    return figures > 1 or any(map(is_number, cells[close : close + 1])) or is_dated(re.split("[,;\t|]", cells[0]))
 
 
 def drop_text(table: Table, date: int, close: int) -> None:
     """Drop units, footers and repeated headers, but refuse a header that changes the columns."""
-    data: list[Row] = []
-    for line, cells in table.rows:
-        if cells != table.names and is_data(cells, date, close):
-            data.append((line, cells))
-        elif data and known(cells) > 1 and any(role(a) != role(b) for a, b in zip(cells, table.names) if a and b):
-            raise ValueError(f"line {line} is a second header, with other columns; keep one table per file")
+    data = np.array([cells != table.names and is_data(cells, date, close) for cells in table.rows])
+    for i in np.flatnonzero(~data & np.logical_or.accumulate(data)).tolist():
+        cells = table.rows[i]
+        roles = ((role(a), role(b)) for a, b in zip(cells, table.names) if a and b)
+        if known(cells) > 1 and not re.search(r"\d[.,]\d", " ".join(cells)) and any(a != b for a, b in roles):
+            raise ValueError(f"{table.where(i)} is a second header, with other columns; keep one table per file")
     table.keep(data, "Lines of text skipped")
 
 
 def check_widths(table: Table) -> None:
     """Refuse a row whose cells may have shifted, or that was cut short."""
     named = max(i + 1 for i, name in enumerate(table.names) if name)
-    usual = Counter(len(cells) for _, cells in table.rows).most_common(1)[0][0]
-    for line, cells in table.rows:
+    usual = Counter(map(len, table.rows)).most_common(1)[0][0]
+    for line, cells in zip(table.places.tolist(), table.rows.tolist()):
         if len(cells) != usual or usual < named or any(cells[len(table.names) :]):
             expected = f"most rows have {usual}" if len(cells) != usual else f"{len(table.names)} columns are named"
             raise ValueError(
                 f"line {line} has {len(cells)} cells ({', '.join(cells)[:60]!r}), but {expected}; "
                 "mend or delete it, or name every column with --columns"
             )
-
-
-def from_pandas(data: Any) -> Table:
-    """Lay out a Series or DataFrame with its index as the first columns."""
-    if data.ndim == 1:
-        series, levels = [data], [["close"]]
-    else:
-        series = [data.iloc[:, i] for i in range(data.shape[1])]
-        levels = [list(map(spelled, data.columns.get_level_values(i))) for i in range(data.columns.nlevels)]
-    names, *others = sorted(levels, key=known, reverse=True)
-    index = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
-    index = [level for level in index if not level.name or level.name not in names]
-    columns = [list(map(spelled, column.tolist())) for column in index + series]
-    # `pd.concat` stacks instruments under an index level of text that has no name.
-    stacked = [bool(index[1:] and cells and not (is_date(cells[0]) or is_number(cells[0]))) for cells in columns]
-    return Table(
-        names=[spelled(level.name) or "ticker" * text for level, text in zip(index, stacked)] + names,
-        rows=list(enumerate(map(list, zip(*columns)))),
-        tickers=[""] * len(index) + others[0] if others else [],
-        unit="row",
-        needs_dates=data.index.dtype.kind not in "iu",
-    )
