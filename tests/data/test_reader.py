@@ -309,7 +309,7 @@ def test_of_the_databases_two_adjusted_closes_one_is_taken(read, names):
 
 def test_the_columns_that_were_not_used_are_listed(read):
     notes = read(",Date,Prev Close,Close,VWAP,\n0,2021-03-04,1,2,3,\n").notes
-    assert notes[1] == "Columns not used: 'column 1', 'Prev Close', 'VWAP'."
+    assert notes[1] == "Columns not used: 'Prev Close', 'VWAP', 'column 1'."
 
 
 @pytest.mark.parametrize(

@@ -104,9 +104,10 @@ def interpret(table: Table, name: str, options: ReadOptions) -> Prices:
     dates = table.values.pop("date", row_numbers(len(table.rows)))
     vague = "turnover" in roles and "turnover" in columns.key(table.names[roles["turnover"]])  # may be in percent
     series = cleaning.plausible(table.values, table.notes, largest_rate=100 if vague else 1)
-    sources = (f"{role} from {table.label(i)}" for role, i in roles.items() if role not in table.values.keys() - series)
-    notes = [f"Read {', '.join(sources)}."] + [f"Columns not used: {columns.listing(unused)}."] * bool(unused)
-    return Prices(options.ticker or name, dates, series, (*notes, *table.notes))
+    left_out = table.values.keys() - series
+    sources = ", ".join(f"{role} from {table.label(i)}" for role, i in roles.items() if role not in left_out)
+    spare = [f"Columns not used: {columns.listing(unused)}."] if unused else []
+    return Prices(options.ticker or name, dates, series, (f"Read {sources}.", *spare, *table.notes))
 
 
 def choose_columns(table: Table, options: ReadOptions) -> tuple[dict[str, int], list[str]]:
@@ -125,11 +126,11 @@ def choose_columns(table: Table, options: ReadOptions) -> tuple[dict[str, int], 
     elif not columns.best(names, "ticker"):
         price = columns.price_of(names, price, ticker)
     roles = ({} if date is None else {"date": date}) | columns.assign(names, price, table.has_digits)
+    unused = [name for i, name in enumerate(names) if name and i not in roles.values()]
     if table.unit == "line" and not options.columns:  # a column may have figures but no name
-        names = [
-            names[i] if name else f"column {i + 1}" * table.has_digits(i, 20) for i, name in enumerate(table.names)
-        ]
-    return roles, [name for i, name in enumerate(names) if name and i not in roles.values()]
+        nameless = (i for i, name in enumerate(table.names) if not name and i != date)
+        unused += [table.label(i) for i in nameless if table.has_digits(i, 20)]
+    return roles, unused
 
 
 def rename(table: Table, names: list[str]) -> None:
