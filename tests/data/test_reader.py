@@ -227,6 +227,7 @@ def test_a_wrong_option_is_named(read, options, cause):
         ("Code,Date,Close\n'01,2021-03-03,1\n'02,2021-03-04,2\n", {"ticker": "02"}, {"close": [2]}),
         ("Price,Close,Close\nTicker,A,B\nDate,,\n2021-03-04,1,2\n", {"ticker": "B"}, {"close": [2]}),
         ("Price,Close,,\nTicker,A,B,\nDate,,,\n2021-03-04,1,2,\n", {"ticker": "B"}, {"close": [2]}),
+        ("Price,Close,Note\nTicker,A,seen\nDate,,\n2021-03-04,1,seen\n", {}, ONE),
         ("Ticker,A,B\nPrice,Close,Close\nDate,,\n2021-03-04,1,2\n", {"ticker": "B"}, {"close": [2]}),
     ],
 )

@@ -121,7 +121,8 @@ def choose_columns(table: Table, options: ReadOptions) -> tuple[dict[str, int], 
     names = ["" if i == date else name for i, name in enumerate(table.names)]
     price, ticker = options.column, options.ticker
     if table.tickers:
-        chosen = columns.choose_ticker(list(filter(None, table.tickers)), ticker)
+        priced = [owner for name, owner in zip(names, table.tickers) if owner and columns.role(name)]
+        chosen = columns.choose_ticker(priced or list(filter(None, table.tickers)), ticker)
         names = [name if owner in ("", chosen) else "" for name, owner in zip(names, table.tickers)]
     elif not columns.best(names, "ticker"):
         price = columns.price_of(names, price, ticker)
