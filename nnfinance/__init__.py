@@ -1,7 +1,7 @@
 """Two stock-forecasting papers in plain NumPy.
 
 The equations are in `bp`, `rbf`, `grnn`, `kernels`, `svr`, `lssvm`, `ica`, `rhd`, `pca` and `metrics`.
-`compare` runs every model on your own prices.
+`figure` draws any figure of the papers, and `compare` runs every model on your own prices.
 """
 
 from dataclasses import fields, replace
@@ -10,8 +10,24 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from nnfinance.report.comparison import Report
+    from nnfinance.report.style import Picture
 
-__all__ = ["compare"]
+__all__ = ["compare", "figure"]
+__version__ = "0.2.0"
+
+
+def figure(name: str, data: str | PathLike[str] | None = None, **settings: Any) -> "Picture":
+    """Draw a paper's figure, such as "liu2011_fig09", as a matplotlib Figure.
+
+    The keywords are the fields of that paper's `Settings`, which `nnfinance figure` lists. `data` is the folder
+    of the papers' data, as for `datasets.load`.
+    """
+    from nnfinance.report import catalogue
+
+    exhibit, *others = catalogue.find("figure", [name])
+    if others:
+        raise ValueError(f"name one figure: {', '.join(each.name for each in (exhibit, *others))}")
+    return exhibit.picture(catalogue.Request.of([exhibit], settings, data).studies[exhibit.series[0]])
 
 
 def compare(data: Any, **options: Any) -> "Report":
@@ -24,7 +40,7 @@ def compare(data: Any, **options: Any) -> "Report":
     # Imported here, so that the equations and `--help` load nothing that they do not need.
     from nnfinance.data import reader
     from nnfinance.report.comparison import Report
-    from nnfinance.studies import comparison
+    from nnfinance.studies import compare as comparison
 
     reading = reader.ReadOptions(
         **{f.name: options.pop(f.name) for f in fields(reader.ReadOptions) if f.name in options}

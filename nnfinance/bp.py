@@ -67,6 +67,9 @@ def activation(w: Array, a: Array, b: Array, slope: float = 1.0) -> Array:
 def forward(w: Layers, b: Layers, x: Array, slope: float = 1.0, output: Output = "linear") -> list[Array]:
     """Apply Eq. (2) layer by layer. A linear output layer stops at Eq. (3).
 
+        aˡ = σ(wˡ aˡ⁻¹ + bˡ)
+
+    w, b: lists with an array for each layer after the input, output: "linear" or "sigmoid"
     x: (inputs, samples) -> [a¹ = x, a², …, aᴸ]
     """
     a = [x]
@@ -82,7 +85,7 @@ def quadratic_cost(a: Array, y: Array) -> Array:
 
         C = 1/(2n) Σₓ ‖y(x) − aᴸ(x)‖²
 
-    a, y: (outputs, samples) -> one cost for each run
+    a, y: (outputs, samples) -> a number, or one for each run
     """
     return ((y - a) ** 2).sum(axis=(-2, -1)) / (2 * y.shape[-1])
 
@@ -92,7 +95,7 @@ def output_delta(a: Array, y: Array, slope: float = 1.0, output: Output = "linea
 
         δᴸ = ∇ₐCₓ ⊙ σ′(zᴸ) = (aᴸ − y) ⊙ σ′(zᴸ)
 
-    a, y: (outputs, samples) -> (outputs, samples). A linear unit has derivative 1.
+    a, y: (outputs, samples) -> (outputs, samples). output is "sigmoid", or "linear" with derivative 1.
     """
     return a - y if _is_linear(output) else (a - y) * sigmoid_derivative(a, slope)
 
@@ -134,7 +137,7 @@ def backpropagate(
 
         Σⱼ ∇C_Xⱼ / m ≈ ∇C
 
-    a: from `forward`, y: (outputs, m) -> the sums for the weights and for the biases, layer by layer
+    w: the list of weights, a: from `forward`, y: (outputs, m) -> lists shaped like w and b, of sums not divided by m
     """
     delta = output_delta(a[-1], y, slope, output)
     dw, db = [weight_gradient(delta, a[-2])], [bias_gradient(delta)]
@@ -166,8 +169,10 @@ def train_epoch(
 ) -> tuple[Layers, Layers]:
     """Take one step for each mini-batch: ma2021, Eqs. (5)–(7).
 
+        w → w − (η/m) Σⱼ ∂C_Xⱼ/∂w,   and likewise b
+
     With step="sum" the batch's gradient is not divided by m, which stands in for a step on every sample.
-    batches: pairs of x: (inputs, m) and y: (outputs, m) -> the new weights and biases
+    batches: pairs of x: (inputs, m) and y: (outputs, m) -> the new lists w and b
     """
     checks.settings(step=step)
     for x, y in batches:
@@ -182,7 +187,7 @@ def train_epoch(
 def still_training(cost: Array, threshold: float) -> NDArray[np.bool_]:
     """Tell which runs go on: liu2011, §2.2, ends the training once E < threshold.
 
-    cost: (runs,) -> (runs,)
+    cost: (runs,) -> (runs,), True where the training goes on
     """
     return cost >= threshold
 

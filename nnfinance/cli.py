@@ -5,10 +5,12 @@ import io
 import json
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import nnfinance
 
@@ -20,7 +22,7 @@ READING = {
     "--date-column": "the date column, by its header",
     "--columns": "every column in order, with - to skip one: --columns=-,date,open,high,low,close",
     "--date-order": "dmy, mdy or ymd, when the dates cannot tell",
-    "--decimal": "the decimal mark, . or , when the numbers cannot tell",
+    "--decimal": "the decimal mark, point or comma, when the numbers cannot tell",
     "--encoding": "the text encoding, if it is detected wrongly",
     "--sheet": "the workbook's sheet, when several hold prices",
 }
@@ -28,37 +30,67 @@ READING = {
 
 def reproduce(data: Path | None = None, download: bool = False, out: Path | None = None, seed: int = 0) -> int:
     from nnfinance.data import datasets
+    from nnfinance.numerics import checks
     from nnfinance.report import folder
     from nnfinance.report import reproduction as report
     from nnfinance.studies import reproduction
+    from nnfinance.studies.workers import workers
 
-    found = datasets.find(data, download)
-    out = out or Path("figures" if found.papers else "figures/sample")
-    folder.check(out, report.OPENINGS)
-    log.info("Running both studies on %s", "the papers' data" if found.papers else "matplotlib's sample prices")
-    result = reproduction.run(found, seed)
-    files = report.files(result)
-    folder.check(out, report.OPENINGS, files)  # the figures' names are known only now
-    folder.write(out, files)
-    for claim in result.claims:
-        print(f"{claim.verdict:14}{claim.paper:9}{claim.claim}")
-    print(f"Wrote the figures and {out / 'README.md'}")
-    if not found.papers:
+    checks.count("--seed", seed, least=0)
+    found = datasets.locate(data, download)
+    out = out or Path("figures" if found else "figures/sample")
+    folder.check(out, report.NAMES, folder.REPRODUCE)
+    with workers() as run:
+        result = reproduction.run({key: datasets.read(key, found) for key in datasets.KEYS}, seed, run)
+        folder.write(out, report.files(result, run), folder.REPRODUCE)
+    for verdict in result.verdicts:
+        print(f"{verdict.verdict:14}{verdict.paper:9}{verdict.claim}")
+    print(printable(f"Wrote the figures and {out / 'README.md'}"))
+    if not found:
         print("That was the sample. For the papers' data, run: nnfinance reproduce --download")
     return 0
 
 
-def gradcheck() -> int:
-    from nnfinance.derivatives import every_derivative
-    from nnfinance.gradcheck import TOLERANCE
-    from nnfinance.report.tables import aligned
+def show(
+    kind: str,
+    names: Sequence[str] = (),
+    settings: Sequence[str] = (),
+    data: Path | None = None,
+    download: bool = False,
+    out: Path = Path(),
+) -> int:
+    """`figure` and `table`."""
+    from nnfinance.report import catalogue, folder
+    from nnfinance.studies.settings import parse
+    from nnfinance.studies.workers import workers
 
-    results = [(derivative, derivative.check()) for derivative in every_derivative()]
-    rows = ([d.name, d.source, f"{result.error:.1e}", "ok" if result else "FAILED"] for d, result in results)
-    print(aligned(["derivative", "source", "worst relative error", ""], rows, text_columns=2))
-    passed = sum(result.passed for _, result in results)
-    print(f"{passed} of {len(results)} agree with central differences to {TOLERANCE:g} on every coordinate.")
-    return int(passed < len(results))
+    if not names:
+        print(*catalogue.listing(kind), sep="\n\n")
+        return 0
+    request = catalogue.Request.of(catalogue.find(kind, names), dict(map(parse, settings)), data, download)
+    if kind == "figure":
+        folder.check(out, [f"{exhibit.name}.png" for exhibit in request.exhibits], folder.REPRODUCE)
+    with workers() as run:
+        request.compute(run)
+        if kind == "figure":
+            files: dict[str, bytes] = {}
+            run("Drawing", request.drawing(files))
+            folder.write(out, files, folder.REPRODUCE)
+            log.info("Wrote %s", printable(", ".join(str(out / name) for name in sorted(files))))
+    print(*map(request.text, request.exhibits), sep="\n\n")
+    return 0
+
+
+def gradcheck() -> int:
+    from nnfinance.report import learning
+
+    return learning.gradcheck()
+
+
+def exercises(method: str) -> int:
+    from nnfinance.report import learning
+
+    return learning.exercises(method)
 
 
 def read(file: Path, **options: Any) -> int:
@@ -77,11 +109,21 @@ def compare(file: Path, as_json: bool = False, out: Path | None = None, **option
     if out:
         comparison.check_folder(out)
     report = nnfinance.compare(file, **options)
-    print(json.dumps(report.as_dict(), indent=1, allow_nan=False) if as_json else report)
-    if out:
+    if out:  # first, since a closed pipe ends the run
         report.save(out)
-        log.info("Wrote forecasts.csv and the plots to %s", out)
+        log.info("Wrote forecasts.csv and the plots to %s", printable(str(out)))
+    print(json.dumps(report.as_dict(), indent=1, allow_nan=False) if as_json else report)
     return 0
+
+
+def printable(text: str) -> str:
+    """Keep the control characters in a name from reaching the terminal."""
+    return "".join(c if c.isprintable() else "?" for c in text)
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
 
 
 def path(text: str) -> Path:
@@ -89,27 +131,37 @@ def path(text: str) -> Path:
 
 
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(prog="nnfinance", description="Two stock-forecasting papers in plain NumPy.")
+    top = Parser(prog="nnfinance", description="Two stock-forecasting papers in plain NumPy.")
+    top.add_argument("--version", action="version", version=f"nnfinance {nnfinance.__version__}")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Any, text: str) -> argparse.ArgumentParser:
+    def command(name: str, run: Any, text: str) -> argparse.ArgumentParser:
         # An option that is not given is not passed on, so each default is written once, where it is used.
-        sub = commands.add_parser(run.__name__, help=text, description=text, argument_default=argparse.SUPPRESS)
+        sub = commands.add_parser(name, help=text, description=text, argument_default=argparse.SUPPRESS)
         sub.set_defaults(run=run)
         return sub
 
-    sub = command(reproduce, "run both studies, and write their tables and figures")
-    sub.add_argument(
-        "--data", type=path, metavar="DIR", help="the papers' data (else NNFINANCE_DATA, the cache, the sample)"
-    )
-    sub.add_argument("--download", action="store_true", help="fetch the papers' data, 2 MB, into the cache")
-    sub.add_argument("--out", type=path, metavar="DIR", help="where to write (figures, or figures/sample)")
-    sub.add_argument("--seed", type=int, metavar="N", help="the random seed (0)")
+    whole = command("reproduce", reproduce, "run both studies, and write their report")
+    whole.add_argument("--out", type=path, metavar="DIR", help="where to write (figures, or figures/sample)")
+    whole.add_argument("--seed", type=int, metavar="N", help="the random seed (0)")
+    figure = command("figure", partial(show, "figure"), "draw a figure of the papers, with any settings")
+    figure.add_argument("--out", type=path, metavar="DIR", help="where to write NAME.png (this folder)")
+    table = command("table", partial(show, "table"), "print a table of the papers, with any settings")
+    for sub, example in [(figure, "liu2011_fig09"), (table, "ma2021_table2")]:
+        text = f"such as {example}, or a paper for all of its own; with none, list the names and settings"
+        sub.add_argument("names", nargs="*", metavar="NAME", help=text)
+        sub.add_argument("--set", dest="settings", action="append", metavar="KEY=VALUE", help="such as hidden=9")
+    for sub in (whole, figure, table):
+        text = "the papers' data (else NNFINANCE_DATA, the cache, the sample)"
+        sub.add_argument("--data", type=path, metavar="DIR", help=text)
+        sub.add_argument("--download", action="store_true", help="fetch the papers' data, 2 MB, into the cache")
 
-    command(gradcheck, "check every analytic derivative against central differences")
-    reader = command(read, "print a price file as it is understood, as CSV")
+    command("gradcheck", gradcheck, "check every analytic derivative against central differences")
+    sub = command("exercises", exercises, "write a method's equations as exercises in this folder, or check them")
+    sub.add_argument("method", metavar="METHOD", help="bp, rbf, grnn, svr, lssvm, ica, rhd or pca")
+    reader = command("read", read, "print a price file as it is understood, as CSV")
 
-    sub = command(compare, "backtest every model on a price file")
+    sub = command("compare", compare, "backtest every model on a price file")
     sub.add_argument("--protocol", choices=["changes", "levels"], help="feed log changes or price levels (changes)")
     sub.add_argument("--weekly", action="store_true", help="use weekly bars")
     sub.add_argument("--start", metavar="DATE", help="the first date to use, such as 2019-03-04")
@@ -139,6 +191,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     progress = logging.StreamHandler()
     log.addHandler(progress)
     log.setLevel(logging.INFO)
+    usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the workers and staged files go too
     try:
         status = arguments.pop("run")(**arguments)
         sys.stdout.flush()
@@ -150,10 +203,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         located = (
             isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}; check the path"
         )
-        print(f"nnfinance: {located or error}", file=sys.stderr)
+        print(printable(f"nnfinance: {located or error}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("nnfinance: interrupted; any earlier output is as it was", file=sys.stderr)
+        print("nnfinance: interrupted", file=sys.stderr)
         return 130
     finally:
+        signal.signal(signal.SIGTERM, usual)
         log.removeHandler(progress)

@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from nnfinance import metrics
-from nnfinance.forecast.backtest import Forecast
+from nnfinance.forecast.rows import Forecast
 from nnfinance.forecast.scores import log_errors
 from nnfinance.numerics import Array
 
@@ -31,8 +31,8 @@ def conformal_quantile(values: Array, coverage: float) -> float:
     return float(np.sort(values)[rank - 1]) if rank <= len(values) else math.inf
 
 
-def interval(forecast: Forecast, volatility: Array) -> tuple[float, float]:
+def interval(forecast: Forecast, upcoming: float, volatility: Array) -> tuple[float, float]:
     """Bracket the next price: past log errors, in units of the volatility of their day, at today's volatility."""
     width = conformal_quantile(np.abs(log_errors(forecast)) / volatility[:-1], COVERAGE) * volatility[-1]
     factor = math.exp(min(width, 50.0))
-    return forecast.upcoming / factor, forecast.upcoming * factor
+    return upcoming / factor, upcoming * factor

@@ -1,87 +1,51 @@
-"""What stands in front of a model: scaling, PCA or ICA. Each is fitted on the rows it is given, and on no others."""
+"""Scaling, fitted on the training rows and applied to the test rows too."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from nnfinance import ica, pca, rhd
+from nnfinance import pca
+from nnfinance.forecast.rows import Rows, Split
 from nnfinance.numerics import Array
 
-STARTS = 40
+Scale = Literal["standard", "range"]  # to mean 0 and deviation 1, or into 0.1–0.9, which a sigmoid can reach
 
 
-@dataclass(frozen=True)
-class Front:
-    """A fitted transform of the inputs."""
-
-    transform: Callable[[Array], Array]
-    converged: bool = True
+def seen(train: Array, test: Array, look_ahead: bool) -> Array:
+    """Give the rows on which to fit a scaling, PCA or ICA."""
+    return np.concatenate([train, test]) if look_ahead else train
 
 
-def raw(X: Array, seed: int) -> Front:
-    return Front(np.asarray)
+def transformed(train: Rows, test: Rows, transform: Callable[[Array], Array]) -> Split:
+    return replace(train, X=transform(train.X)), replace(test, X=transform(test.X))
 
 
-def standardised(X: Array, seed: int) -> Front:
-    mean, s = pca.moments(X.T)
-    return Front(lambda X: pca.standardise(X.T, mean, s).T)
+def offset_and_unit(x: Array, scale: Scale) -> tuple[Array, Array]:
+    """Give what to subtract from each variable, and what to divide it by. A constant's unit is ∞.
+
+    x: (variables, n) -> (variables, 1), (variables, 1)
+    """
+    mean, s = pca.moments(x)
+    if scale == "standard":
+        return mean, s
+    unit = np.ptp(x, axis=1, keepdims=True) / 0.8
+    return x.min(axis=1, keepdims=True) - 0.1 * unit, np.where(np.isinf(s), s, unit)
 
 
-def principal(X: Array, seed: int, keep: int | None = None) -> Front:
-    """liu2011, §3.1: the first `keep` principal components, or as many as the 85% rule gives, at unit variance."""
-    axes = pca.fit(X)
-    kept = slice(keep or axes.needed)
-    return Front(lambda X: axes.transform(X)[:, kept] / np.sqrt(axes.eigenvalues[kept]))
+def scaled(
+    train: Rows, test: Rows, inputs: Scale = "standard", target: Scale = "standard", look_ahead: bool = False
+) -> Split:
+    """Scale each input, and the target."""
+    offsets, units = offset_and_unit(seen(train.X, test.X, look_ahead).T, inputs)
+    train, test = transformed(train, test, lambda X: pca.standardise(X.T, offsets, units).T)
+    offset, unit = (value.item() for value in offset_and_unit(seen(train.y, test.y, look_ahead)[None], target))
+    unit = unit if np.isfinite(unit) else 1e-12 * (abs(offset) or 1.0)  # a constant is forecast as itself
+    return train.with_target(offset, unit), test.with_target(offset, unit)
 
 
-@dataclass(frozen=True)
-class Denoised:
-    """One FastICA fit, and the RHD left by omitting each of its components."""
-
-    sources: ica.Sources
-    rhd: Array
-    noise: int
-
-    def transform(self, X: Array) -> Array:
-        return np.delete(self.sources.transform(X), self.noise, axis=1)
-
-
-def denoise_each_start(X: Array, seed: int, starts: int, scheme: ica.Scheme, contrast: ica.Contrast) -> list[Denoised]:
-    fits = []
-    for start in range(starts):
-        sources = ica.fit(X, seed * STARTS + start, scheme=scheme, contrast=contrast)
-        if sources.mixing.shape[1] < 2:
-            raise ValueError("the series all move as one, so no component is left once the noise is dropped")
-        errors = rhd.rhd_without_each(X, sources.mixing, sources.transform(X))
-        fits.append(Denoised(sources, errors, rhd.noise_component(errors)))
-    return fits
-
-
-def denoise(X: Array, seed: int, starts: int = STARTS, scheme: ica.Scheme = "deflation") -> Denoised:
-    """liu2011, §3.2, with one addition: of many starts, keep the one whose noise component has the least RHD."""
-    return min(denoise_each_start(X, seed, starts, scheme, ica.LogCosh()), key=lambda fit: fit.rhd[fit.noise])
-
-
-def independent(X: Array, seed: int, starts: int = STARTS, scheme: ica.Scheme = "deflation") -> Front:
-    """The independent components, less the noise."""
-    best = denoise(X, seed, starts, scheme)
-    return Front(best.transform, best.sources.converged)
-
-
-# A target is scaled as (y − offset) / unit. Each of these gives the offset and the unit.
-
-
-def raw_target(y: Array) -> tuple[float, float]:
-    return 0.0, 1.0
-
-
-def standardised_target(y: Array) -> tuple[float, float]:
-    mean, s = (value.item() for value in pca.moments(y[None]))
-    return mean, s if np.isfinite(s) else 1e-12 * (abs(mean) or 1.0)  # a constant is forecast as itself
-
-
-def sigmoid_target(y: Array) -> tuple[float, float]:
-    """Put y in 0.1–0.9, which a sigmoid output unit can reach."""
-    unit = float(np.ptp(y)) / 0.8 or 1.0
-    return float(y.min()) - 0.1 * unit, unit
+def by_window(rows: Rows) -> Rows:
+    """Divide each sample by the mean of its own inputs, so that a record price looks like any other."""
+    level = rows.X.mean(axis=1)
+    return replace(rows, X=rows.X / level[:, None]).with_target(0.0, level)

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from nnfinance import metrics
-from nnfinance.forecast.backtest import Forecast
-from nnfinance.forecast.models import BASELINES, Setting
-from nnfinance.forecast.significance import LEVEL, diebold_mariano, holm
+from nnfinance.forecast.rows import Forecast
+from nnfinance.forecast.significance import LEVEL, clark_west, holm
+from nnfinance.forecast.yardsticks import BASELINES
 from nnfinance.numerics import Array
 
 SAME = 0.01  # forecasts that differ by less than this share of their error count as one
@@ -39,7 +40,7 @@ class Score:
     runs: int
     run_mean: dict[str, float]  # the mean of the single runs' scores
     spread: dict[str, float]  # and their standard deviation
-    setting: Setting
+    setting: dict[str, Any]
     converged: bool
 
 
@@ -57,7 +58,7 @@ def hit_rate(forecast: Forecast) -> float | None:
 def p_against(errors: Array, baseline: Array) -> float:
     """Test a model's log errors against a baseline's. A model that has shrunk to the baseline cannot beat it."""
     same = np.linalg.norm(errors - baseline) < SAME * np.linalg.norm(baseline)
-    return 1.0 if same else diebold_mariano(errors, baseline)[1]
+    return 1.0 if same else clark_west(errors, baseline)
 
 
 def criteria(actual: Array, predicted: Array) -> dict[str, float]:
@@ -69,12 +70,15 @@ def criteria(actual: Array, predicted: Array) -> dict[str, float]:
     return values
 
 
-def score(forecasts: Mapping[str, Forecast]) -> dict[str, Score]:
-    """Score each forecast. They must include the two baselines, and a winner must beat both."""
+def score(forecasts: Mapping[str, Forecast], series: int = 1) -> dict[str, Score]:
+    """Score each forecast. They must include the two baselines, and a winner must beat both.
+
+    The p-values allow for the number of models by Holm's method, and then for the number of `series` tried.
+    """
     errors = {name: log_errors(forecast) for name, forecast in forecasts.items()}
     rivals = [name for name in forecasts if name not in BASELINES]
     p = [max(p_against(errors[name], errors[baseline]) for baseline in BASELINES) for name in rivals]
-    adjusted = dict(zip(rivals, holm(np.array(p)).tolist()))
+    adjusted = dict(zip(rivals, np.minimum(series * holm(np.array(p)), 1.0).tolist()))
     naive, drift = (metrics.rmse(forecasts[name].actual, forecasts[name].mean) for name in BASELINES)
 
     scores = {}
@@ -96,7 +100,7 @@ def score(forecasts: Mapping[str, Forecast]) -> dict[str, Score]:
             runs=len(forecast.runs),
             run_mean={key: float(np.mean([run[key] for run in single])) for key in defined},
             spread={key: float(np.std([run[key] for run in single], ddof=1)) for key in defined},
-            setting={key: v for key, v in forecast.setting.items() if isinstance(v, int | float | str)},
+            setting=forecast.setting,
             converged=forecast.converged,
         )
     return scores

@@ -18,20 +18,38 @@ def student_cdf(t: float, df: int) -> float:
     return min(max(0.5 + ((theta + math.cos(theta) * inner) / math.pi if odd else inner / 2), 0.0), 1.0)
 
 
-def diebold_mariano(errors: Array, rival_errors: Array) -> tuple[float, float]:
-    """Test whether `errors` are the smaller, by squared loss. Return the statistic and the one-sided p-value.
+def clark_west(errors: Array, baseline: Array) -> float:
+    """Give the one-sided p-value that a model with errors e improves on a baseline that it contains, with errors e_b.
 
-        d = e² − e²_rival,   DM = √((n − 1)/n) · mean(d) / √(var(d)/n)
+        d = e_b² − e² + (e_b − e)²,   t = mean(d) / √(var(d)/n)
 
-    The first factor, and Student's t with n − 1 degrees of freedom, are the small-sample correction of
-    Harvey, Leybourne and Newbold for one-step forecasts. If d does not vary beyond rounding there is
-    nothing to test, and the result is (0, 1): no evidence.
+    The last term gives back what the model loses merely by estimating its parameters (Clark and West 2007).
+    If d does not vary beyond rounding there is nothing to test, and the result is 1: no evidence.
     """
-    d, n = errors**2 - rival_errors**2, len(errors)
-    if d.std() <= 1e-10 * np.mean(errors**2 + rival_errors**2):
-        return 0.0, 1.0
-    statistic = math.sqrt((n - 1) / n) * float(d.mean() / np.sqrt(d.var() / n))
-    return statistic, student_cdf(statistic, n - 1)
+    d, n = baseline**2 - errors**2 + (baseline - errors) ** 2, len(errors)
+    if d.std() <= 1e-10 * np.mean(errors**2 + baseline**2):
+        return 1.0
+    return student_cdf(-float(d.mean() / d.std(ddof=1)) * math.sqrt(n), n - 1)
+
+
+def positive_correlation(r: float, n: int) -> float:
+    """Give the one-sided p-value of Pearson's r over n pairs, from t = r √((n − 2) / (1 − r²))."""
+    return student_cdf(-r * math.sqrt((n - 2) / max(1 - r * r, 1e-300)), n - 2)
+
+
+def newey_west(e: Array) -> float:
+    """Give the two-sided p-value that an autocorrelated series has mean zero.
+
+        var(mean) = (1/n) Σ_{|k|≤L} (1 − |k|/(L + 1)) cov(eₜ, eₜ₋ₖ)
+
+    The number of lags L grows with the series' lag-1 autocorrelation, by the rule of Andrews (1991).
+    """
+    n, centred = len(e), e - e.mean()
+    covariances = np.correlate(centred, centred, "full")[n - 1 :] / n
+    rho = covariances[1] / covariances[0]
+    lags = min(int(1.1447 * (n * (2 * rho / (1 - rho**2)) ** 2) ** (1 / 3)), n - 1)
+    variance = 2 * covariances[: lags + 1] @ np.linspace(1, 0, lags + 1, endpoint=False) - covariances[0]
+    return 2 * student_cdf(-abs(float(e.mean())) / math.sqrt(variance / n), n - 1)
 
 
 def holm(p: Array) -> Array:

@@ -1,27 +1,27 @@
 """Choose a model's setting within the training rows."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from nnfinance.forecast.models import Model, Setting
+from nnfinance.forecast.backtest import Model
+from nnfinance.forecast.rows import Rows
 from nnfinance.numerics import Array
 
 FOLDS = 4
 LATEST = 2_000  # rows; on a longer series the older ones are not used to choose
 
 
-def validation_losses(model: Model, setting: Setting, X: Array, y: Array, seed: int) -> Array:
+def validation_losses(model: Model, rows: Rows, settings: Any) -> Array:
     """Cut the rows into five stretches, and forecast each of the last four from all that went before it."""
-    edges = np.linspace(0, len(y), FOLDS + 2).astype(int)[1:]
-    losses = []
-    for start, stop in pairwise(edges):
-        offset, shift = X[:start].mean(axis=0), y[:start].mean()
-        predict = model.fit(X[:start] - offset, y[:start] - shift, seed, **setting)
-        actual = y[start:stop] - shift
-        losses.append((predict(X[start:stop] - offset, actual).mean(axis=0) - actual) ** 2)
-    return np.concatenate(losses)
+    rows = replace(rows, protocol="levels", offset=0 * rows.y, unit=np.ones(len(rows)))  # so that y is forecast
+    edges = np.linspace(0, len(rows), FOLDS + 2).astype(int)[1:]
+    folds = [(rows[:start], rows[start:stop]) for start, stop in pairwise(edges)]
+    return np.concatenate([(model(train, test, settings).mean - test.y) ** 2 for train, test in folds])
 
 
 def within_one_standard_error(losses: Array) -> int:
@@ -33,11 +33,10 @@ def within_one_standard_error(losses: Array) -> int:
     return int(np.argmax(excess.mean(axis=1) <= excess.std(axis=1) / np.sqrt(excess.shape[1])))
 
 
-def choose(model: Model, X: Array, y: Array, seed: int) -> Setting:
-    """Pick from `model.settings`, passing over any that cannot be fitted to these rows."""
-    tried, losses = [], []
-    for setting in model.settings if model.settings[1:] else ():
+def choose(model: Model, rows: Rows, settings: Any, name: str, grid: Sequence[float]) -> float:
+    """Pick the setting `name` from the grid, passing over any value that cannot be fitted to these rows."""
+    losses = {}
+    for value in grid:
         with suppress(ValueError):
-            losses.append(validation_losses(model, setting, X[-LATEST:], y[-LATEST:], seed))
-            tried.append(setting)
-    return tried[within_one_standard_error(np.array(losses))] if tried else model.settings[0]
+            losses[value] = validation_losses(model, rows[-LATEST:], replace(settings, **{name: value}))
+    return list(losses)[within_one_standard_error(np.array(list(losses.values())))] if losses else grid[0]

@@ -9,15 +9,15 @@ from typing import Any
 
 from nnfinance.data.prices import Dates, Prices
 from nnfinance.forecast.intervals import COVERAGE
-from nnfinance.forecast.models import BASELINES
+from nnfinance.forecast.yardsticks import BASELINES
 from nnfinance.numerics import Array
 from nnfinance.report import folder
 from nnfinance.report.tables import aligned, digits, number, p_value
-from nnfinance.studies.comparison import Comparison
+from nnfinance.studies.compare import Comparison
 
 
 def check_folder(out: Path) -> None:
-    folder.check(out, {"forecasts.csv": "date,actual,naive,drift"}, ["forecasts.png", "ratios.png"])
+    folder.check(out, ["forecasts.csv", "forecasts.png", "ratios.png"], folder.COMPARE)
 
 
 def csv(dates: Dates, columns: Mapping[str, Array]) -> str:
@@ -71,7 +71,7 @@ class Report(Comparison):
                 f"{s.mape:.2f}%",
                 number(s.hit_rate, ".0%"),
                 p_value(s.p_value),
-                format(self.forecasts[s.model].upcoming, price),
+                format(self.upcoming[s.model], price),
                 " to ".join(format(end, price) for end in self.intervals[s.model]),
             ]
             for s in self.scores
@@ -89,7 +89,7 @@ class Report(Comparison):
         """Give what `--json` prints."""
         prices, ahead = (
             self.prices,
-            {n: {"next": f.upcoming, "interval": self.intervals[n]} for n, f in self.forecasts.items()},
+            {n: {"next": price, "interval": self.intervals[n]} for n, price in self.upcoming.items()},
         )
         return {
             "name": prices.name,
@@ -111,6 +111,5 @@ class Report(Comparison):
         from nnfinance.report import comparison_figures  # matplotlib is slow to import
 
         columns = {"actual": self.forecasts["naive"].actual} | {name: f.mean for name, f in self.forecasts.items()}
-        out = Path(out).expanduser()
-        check_folder(out)
-        folder.write(out, {"forecasts.csv": csv(self.dates, columns).encode()} | comparison_figures.files(self))
+        files = {"forecasts.csv": csv(self.dates, columns).encode()} | comparison_figures.files(self)
+        folder.write(Path(out).expanduser(), files, folder.COMPARE)

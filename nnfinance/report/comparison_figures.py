@@ -1,14 +1,13 @@
 """The plots of `compare --out`."""
 
-from functools import partial
-
 import numpy as np
 from matplotlib import font_manager
-from matplotlib.figure import Figure
 
-from nnfinance.forecast.models import BASELINES, LABELS
+from nnfinance.forecast.yardsticks import BASELINES
 from nnfinance.report import style, tables
-from nnfinance.studies.comparison import Comparison
+from nnfinance.report.style import Picture
+from nnfinance.report.tables import LABELS
+from nnfinance.studies.compare import Comparison
 
 
 def _name(result: Comparison) -> str:
@@ -17,7 +16,7 @@ def _name(result: Comparison) -> str:
     return name if all(c.isprintable() and font.get_char_index(ord(c)) for c in name) else "Your prices"
 
 
-def forecasts(result: Comparison) -> Figure:
+def forecasts(result: Comparison) -> Picture:
     dates, naive = result.dates, result.forecasts["naive"]
     fig, (above, below) = style.figure(f"{_name(result)}: the held-out prices", 2, height=6, sharex=True)
     above.plot(dates, naive.actual, color=style.INK, label="Observed")
@@ -39,7 +38,7 @@ def forecasts(result: Comparison) -> Figure:
     return fig
 
 
-def ratios(result: Comparison) -> Figure:
+def ratios(result: Comparison) -> Picture:
     fig, ax = style.figure(f"{_name(result)}: RMSE against the last-price forecast, on the held-out prices")
     ax.axvline(1, color=style.colour("naive"))
     for row, s in enumerate(result.scores):
@@ -54,4 +53,4 @@ def ratios(result: Comparison) -> Figure:
 
 
 def files(result: Comparison) -> dict[str, bytes]:
-    return {f"{draw.__name__}.png": style.png(partial(draw, result)) for draw in (forecasts, ratios)}
+    return {f"{draw.__name__}.png": style.png(draw, result) for draw in (forecasts, ratios)}

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise, product
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from nnfinance.report import style
 
@@ -13,7 +12,7 @@ Edge = tuple[int, int, int]  # l, j, k: into unit j of layer l from unit k, coun
 
 def network(
     title: str, units: Sequence[Sequence[str]], ends: tuple[Sequence[str], str], weights: Mapping[Edge, int]
-) -> Figure:
+) -> style.Picture:
     tallest = max(map(len, units))
     fig, ax = style.figure(title, height=4.2 if tallest < 6 else 5.2)
     heights = [
@@ -48,15 +47,3 @@ def network(
     ax.set(xlim=(-0.5, 2.5), ylim=(-1.45, 1.25))
     ax.set_axis_off()
     return fig
-
-
-def ma2021_fig01() -> Figure:
-    units = [[f"$a^{layer}_{j + 1}$" for j in range(size)] for layer, size in enumerate([3, 4, 1], 1)]
-    weights = {(2, 1, 1): 2, (2, 4, 3): 4, (3, 1, 1): 2, (3, 1, 2): 3, (3, 1, 3): 4, (3, 1, 4): 5}
-    return network("A 3-4-1 network, with the six weights that ma2021 lists", units, ([], ""), weights)
-
-
-def liu2011_fig01(names: Sequence[str], hidden: int) -> Figure:
-    units = [[f"$x_{i + 1}$" for i in range(len(names))], ["σ"] * hidden, ["Σ"]]
-    title = f"The three-layer BP network, {len(names)}-{hidden}-1"
-    return network(title, units, ([name.capitalize() for name in names], "Next close"), {})

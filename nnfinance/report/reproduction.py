@@ -1,74 +1,82 @@
 """Everything that `reproduce` writes."""
 
 import json
-import logging
-from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, replace
 from functools import partial
+from itertools import product
 from typing import Any
 
-from matplotlib.figure import Figure
-
-from nnfinance import bp
-from nnfinance.forecast.models import HEADLINE
-from nnfinance.report import diagrams, evidence_figures, page, paper_figures, style, teaching_figures
-from nnfinance.studies.liu2011 import THREE
+from nnfinance.forecast.scores import Score
+from nnfinance.report import catalogue, evidence, page, style, teaching_figures
+from nnfinance.studies import liu2011, ma2021
 from nnfinance.studies.reproduction import Reproduction
-from nnfinance.studies.trials import Trial
+from nnfinance.studies.study import Experiment
+from nnfinance.studies.workers import Job, Run
 
-log = logging.getLogger(__name__)
-
-OPENINGS = {"README.md": page.OPENING, "results.json": '{\n "data": '}
-
-
-def figures(result: Reproduction) -> Iterator[tuple[str, Callable[[], Figure]]]:
-    stock, (small, large) = result.stocks[0], result.sets
-    names = small.inputs.names
-    ma2021: list[Callable[[], Figure]] = [
-        diagrams.ma2021_fig01,
-        partial(paper_figures.ma2021_fig02, stock),
-        partial(paper_figures.ma2021_fig03, stock),
-    ]
-    liu2011 = [
-        partial(diagrams.liu2011_fig01, names, bp.hidden_size_liu(len(names))),
-        partial(paper_figures.liu2011_fig02, small, result.data.papers),
-        partial(paper_figures.liu2011_fig03, small),
-        *(partial(paper_figures.liu2011_fig04_05, index) for index in result.sets),
-        *(partial(paper_figures.liu2011_fig06_07, index) for index in result.sets),
-        *(partial(paper_figures.liu2011_fig08_10, large, model) for model in THREE),
-    ]
-    yield from ((f"ma2021_fig{k:02}", draw) for k, draw in enumerate(ma2021, 1))
-    yield from ((f"liu2011_fig{k:02}", draw) for k, draw in enumerate(liu2011, 1))
-    for draw in (evidence_figures.finding, evidence_figures.why_ica, evidence_figures.why_split):
-        yield draw.__name__, partial(draw, result)
-    yield "why_lag", partial(evidence_figures.why_lag, stock)
-    yield from ((draw.__name__, partial(draw, result.seed)) for draw in teaching_figures.FIGURES)
+HEADLINE = ("naive", "linear", *ma2021.FIVE, *liu2011.THREE)
+EVIDENCE = (evidence.finding, evidence.why_split, evidence.why_lag)
+CURVES = (evidence.readings_ma2021, evidence.readings_liu2011)
+PICTURES = [e.name for e in catalogue.exhibits("figure")] + [
+    draw.__name__ for draw in (*EVIDENCE, *CURVES, *teaching_figures.FIGURES)
+]
+NAMES = ["README.md", "results.json", *(f"{name}.png" for name in PICTURES)]
 
 
-def _rows(dataset: str, protocol: str, trial: Trial, **more: str) -> list[dict[str, Any]]:
-    return [{"dataset": dataset, "protocol": protocol, **more, **asdict(s)} for s in trial.scores.values()]
+def _rows(study: Experiment, protocol: str, scores: Mapping[str, Score]) -> list[dict[str, Any]]:
+    given = {"setting": asdict(study.model_settings)} if protocol == "levels" else {}  # on changes, it is chosen
+    return [{"dataset": study.data.key, "protocol": protocol, **asdict(s), **given} for s in scores.values()]
+
+
+def _readings(result: Reproduction) -> Iterator[dict[str, Any]]:
+    keys = ("mae", "rmse", "mse", "mape", "r", "ratio", "hit_rate", "p_value", "beats_naive", "converged")
+    for reading in (reading for each in result.readings.values() for reading in each):
+        for key, outcome in reading.outcomes.items():
+            for study, model in product(outcome.studies, ["naive", *outcome.default.MODELS]):
+                settings = reading.settings | {"runs": study.settings.runs, "seed": study.settings.seed}
+                entry = {"paper": study.PAPER, "dataset": key, "model": model, "settings": settings}
+                entry |= {"looks_ahead": reading.looks_ahead, "trained": study[model].trained}
+                yield entry | {name: getattr(study.scores[model], name) for name in keys}
 
 
 def results(result: Reproduction) -> dict[str, Any]:
-    rows = [row for s in result.series for p in ("levels", "changes") for row in _rows(s.dataset.key, p, getattr(s, p))]
+    rows, refitted = [], []
+    for key, study in result.studies.items():
+        rows += _rows(study, "levels", study.scores) + _rows(study, "changes", result.changes[key])
+    for key, studies in result.refitted.items():
+        for model, s in result.refitted_scores(key).items():
+            refitted += _rows(studies.get(model, studies["linear"]), "levels", {model: s})
     return {
-        "data": "papers" if result.data.papers else "sample",
+        "data": "sample" if result.sample else "papers",
         "seed": result.seed,
-        "claims": [asdict(claim) for claim in result.claims],
+        "claims": [asdict(verdict) for verdict in result.verdicts],
         "scores": [row for row in rows if row["model"] in HEADLINE],
         "variants": [row for row in rows if row["model"] not in HEADLINE],
-        "why": {
-            "refitted": [row for s in result.stocks for row in _rows(s.dataset.key, "levels", s.refitted)],
-            "shuffled_looks_ahead": [row for s in result.stocks for row in _rows(s.dataset.key, "levels", s.shuffled)],
-            "ica_starts": [{"dataset": i.dataset.key, **asdict(starts)} for i in result.sets for starts in i.starts],
-        },
+        "why": {"refitted": refitted},
+        "readings": list(_readings(result)),
     }
 
 
-def files(result: Reproduction) -> dict[str, bytes]:
-    log.info("Drawing the figures")
-    text = {
-        "README.md": page.page(result),
-        "results.json": json.dumps(results(result), indent=1, ensure_ascii=False, allow_nan=False) + "\n",
-    }
-    return {f"{name}.png": style.png(draw) for name, draw in figures(result)} | {n: t.encode() for n, t in text.items()}
+def _json(value: Any, indent: str = "\n") -> str:
+    """Write each entry of a list on one line, so that the file can be searched and its changes read."""
+    dump, inner = partial(json.dumps, ensure_ascii=False, allow_nan=False), indent + " "
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{inner}{dump(key)}: {_json(v, inner)}" for key, v in value.items()) + indent + "}"
+    return "[" + ",".join(inner + dump(v) for v in value) + indent + "]" if isinstance(value, list) else dump(value)
+
+
+def _text(result: Reproduction) -> dict[str, bytes]:
+    return {"README.md": page.page(result).encode(), "results.json": (_json(results(result)) + "\n").encode()}
+
+
+def files(result: Reproduction, run: Run) -> dict[str, bytes]:
+    made = _text(result)  # first, so that the pictures find the scores computed
+    jobs = catalogue.Request(catalogue.exhibits("figure"), result.studies).drawing(made)
+    plain = replace(result, readings={})  # far less to send to a worker
+    others: list[tuple[Any, Any]] = [(draw, plain) for draw in EVIDENCE] + [
+        (draw, result) for draw in CURVES if result.readings
+    ]
+    for draw, argument in [*others, *((draw, result.seed) for draw in teaching_figures.FIGURES)]:
+        jobs.append(Job(partial(style.png, draw, argument), partial(made.__setitem__, f"{draw.__name__}.png"), 1))
+    run("Drawing the figures", jobs)
+    return made

@@ -1,19 +1,22 @@
 """The look that all the figures share."""
 
 import io
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, NullLocator
 
 from nnfinance.data.datasets import Dataset
-from nnfinance.data.prices import Dates
-from nnfinance.forecast.models import LABELS
+from nnfinance.forecast.rows import Forecast
+from nnfinance.report.folder import SOFTWARE
+from nnfinance.report.tables import LABELS
 
 INK, GREY, SHADE = "#111111", "#777777", "#e4e4e4"
 # Okabe and Ito's colours, and two of Paul Tol's, all safe for colour-blind readers. Markers repeat the distinction.
@@ -29,9 +32,9 @@ LOOKS = {
     "pca-bp": ("#009E73", "p"),
     "ica-bp": ("#D55E00", "D"),
 }
+DPI = 200
 RC = {
     "figure.constrained_layout.use": True,
-    "savefig.dpi": 200,
     "font.size": 9,
     "axes.titlesize": 9.5,
     "axes.titlelocation": "left",
@@ -46,15 +49,33 @@ RC = {
 }
 
 
-def png(draw: Callable[[], Figure]) -> bytes:
-    """Draw and render a figure, whatever the user's own matplotlib settings are."""
-    with matplotlib.style.context(["default", RC]), io.BytesIO() as file:
-        draw().savefig(file, format="png", metadata={"Software": None})
-        return file.getvalue()
+class Picture(Figure):
+    """A figure that shows in Jupyter without pyplot, and looks the same whatever the user's matplotlib settings are."""
+
+    @staticmethod
+    def of(draw: Callable[..., "Picture"], *args: Any) -> "Picture":
+        with matplotlib.style.context(["default", RC]):
+            return draw(*args)
+
+    def png(self, dpi: int = DPI) -> bytes:
+        with matplotlib.style.context(["default", RC]), io.BytesIO() as file:
+            self.savefig(file, format="png", dpi=dpi, metadata={"Software": SOFTWARE})
+            return file.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.png(dpi=110)
+
+    def remark(self, text: str) -> None:
+        """Add a line under the title."""
+        self.suptitle(f"{self.get_suptitle()}\n{textwrap.fill(text, 90)}", x=0.01, ha="left", parse_math=False)
 
 
-def figure(title: str, rows: int = 1, columns: int = 1, height: float = 3.6, **sharing: Any) -> tuple[Figure, Any]:
-    fig = Figure(figsize=(8, height))
+def png(draw: Callable[..., Picture], *args: Any) -> bytes:
+    return Picture.of(draw, *args).png()
+
+
+def figure(title: str, rows: int = 1, columns: int = 1, height: float = 3.6, **sharing: Any) -> tuple[Picture, Any]:
+    fig = Picture(figsize=(8, height))
     fig.suptitle(title, x=0.01, ha="left", parse_math=False)
     return fig, fig.subplots(rows, columns, **sharing)
 
@@ -84,19 +105,19 @@ def dated(ax: Axes, ticks: int = 9) -> None:
     ax.margins(x=0.01)
 
 
-def logarithmic(ax: Axes) -> None:
-    """Give the x axis a log scale with plain numbers."""
-    ax.set_xscale("log")
-    low, high = ax.get_xlim()
-    steps = [1] if high / low > 200 else [1, 2, 5] if high / low > 8 else [1, 1.5, 2, 3, 5, 7]
-    ax.set_xticks([tick for tick in np.outer(10.0 ** np.arange(-3, 7), steps).flat if low <= tick <= high])
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    ax.xaxis.set_minor_formatter(NullFormatter())
+def logarithmic(axis: Axis) -> None:
+    """Give an axis a log scale with plain numbers."""
+    axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
+    low, high = axis.get_view_interval()
+    steps = [1] if high / low > 200 else [1, 2, 5] if high / low > 8 else [1, 1.5, 2, 3, 4, 5, 7]
+    axis.set_ticks([tick for tick in np.outer(10.0 ** np.arange(-3, 7), steps).flat if low <= tick <= high])
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_locator(NullLocator())
 
 
-def test_dates(dataset: Dataset) -> Dates:
-    return dataset.prices.dates[-dataset.test :]
+def shade_test(ax: Axes, data: Dataset) -> None:
+    ax.axvspan(*data.prices.dates[[-data.test, -1]], color=SHADE, zorder=0, label=f"Test {data.period}s")
 
 
-def shade_test(ax: Axes, dataset: Dataset) -> None:
-    ax.axvspan(*test_dates(dataset)[[0, -1]], color=SHADE, zorder=0, label=f"Test {dataset.period}s")
+def runs(forecast: Forecast) -> str:
+    return f"mean of {len(forecast.runs)} runs" if len(forecast.runs) > 1 else "one run"

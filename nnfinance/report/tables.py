@@ -1,8 +1,26 @@
 """Tables, as Markdown or as aligned text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 Rows = Iterable[Sequence[str]]
+Table = tuple[Sequence[str], Rows, int]  # the header, the rows, and how many columns are text
+
+LABELS = {
+    "naive": "Last price",
+    "drift": "Last price with drift",
+    "linear": "Linear regression",
+    "bp": "BP",
+    "rbf": "RBF",
+    "grnn": "GRNN",
+    "svr": "SVR",
+    "lssvm": "LS-SVM",
+    "pca-bp": "PCA-BP",
+    "ica-bp": "ICA-BP",
+    "grnn-static": "Static GRNN",
+    "svr-linear": "Linear SVR",
+    "svr-polynomial": "Polynomial SVR",
+    "svr-sigmoid": "Sigmoid SVR",
+}
 
 
 def number(value: float | None, spec: str) -> str:
@@ -12,6 +30,14 @@ def number(value: float | None, spec: str) -> str:
 def digits(value: float, significant: int = 4) -> str:
     """Give a format that shows numbers of this size to so many significant digits, without an exponent."""
     return f".{max(significant - 1 - int(f'{value:e}'.partition('e')[2]), 0)}f"
+
+
+def figures(value: float, significant: int = 4) -> str:
+    return format(value, digits(value, significant))
+
+
+def assignments(settings: Mapping[str, object], between: str = ", ") -> str:
+    return between.join(f"{name}={value}" for name, value in settings.items())
 
 
 def p_value(value: float | None) -> str:

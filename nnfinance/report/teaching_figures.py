@@ -1,15 +1,15 @@
 """The walkthrough's pictures."""
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from nnfinance import gradcheck
+from nnfinance import gradcheck, rhd
 from nnfinance.report import style
+from nnfinance.report.style import Picture
 from nnfinance.studies import teaching
 from nnfinance.studies.teaching import EPSILON, GRID
 
 
-def teach_step(seed: int) -> Figure:
+def teach_step(seed: int) -> Picture:
     steps, errors = teaching.difference_errors()
     fig, ax = style.figure("Estimating σ′(1): rounding spoils a short step, and curvature a long one")
     for (name, error), look in zip(errors.items(), [(style.GREY, ":"), (style.GREY, "-"), (style.INK, "-")]):
@@ -21,7 +21,7 @@ def teach_step(seed: int) -> Figure:
     return fig
 
 
-def teach_grnn(seed: int) -> Figure:
+def teach_grnn(seed: int) -> Picture:
     X, y = teaching.noisy_sine(seed)
     fig, axes = style.figure("GRNN as β varies, on a made-up noisy sine", 1, 3, height=3, sharey=True)
     names = ["near the mean", "by leave-one-out", "nearest neighbour"]
@@ -34,7 +34,7 @@ def teach_grnn(seed: int) -> Figure:
     return fig
 
 
-def teach_tube(seed: int) -> Figure:
+def teach_tube(seed: int) -> Picture:
     X, y = teaching.noisy_sine(seed)
     y, tube, squares = teaching.machines(X, y)
     fig, (left, right) = style.figure("SVR and LS-SVM on a made-up noisy sine with one outlier", 1, 2, sharey=True)
@@ -54,7 +54,7 @@ def teach_tube(seed: int) -> Figure:
     return fig
 
 
-def teach_ica(seed: int) -> Figure:
+def teach_ica(seed: int) -> Picture:
     clouds = teaching.unmixing(seed)
     fig, axes = style.figure("PCA and ICA on a made-up mixture of two uniform sources", 1, 4, height=2.6)
     panels = [
@@ -69,21 +69,19 @@ def teach_ica(seed: int) -> Figure:
     return fig
 
 
-def teach_rhd(seed: int) -> Figure:
-    signal, sources, rebuilt, errors = teaching.denoising(seed)
-    fig, axes = style.figure(
-        "RHD chooses a component of a made-up mixture: two waves and faint noise", 3, 2, height=4.8, sharex=True
-    )
-    for k, (left, right) in enumerate(axes):
+def teach_rhd(seed: int) -> Picture:
+    signals, sources, rebuilt = teaching.denoising(seed)
+    title = "RHD on a made-up mixture of two waves and faint noise: the component with the least mean goes"
+    fig, axes = style.figure(title, 3, 4, height=5, sharex=True)
+    for k, (left, *others) in enumerate(axes):
         left.plot(sources[:, k], color=style.GREY, lw=0.8)
-        left.set(title=f"IC{k + 1}", xlim=(0, 150))
-        right.plot(signal, color=style.INK, lw=0.8, label="First signal")
-        right.plot(rebuilt[k], color=style.colour("ica-bp"), label="Rebuilt without that component")
-        right.set_title(
-            f"Without IC{k + 1}: RHD = {errors[k]:.2f}" + (", the least" if errors[k] == errors.min() else "")
-        )
+        left.set_title(f"IC{k + 1}: mean RHD {rhd.rhd(signals, rebuilt[k]):.2f}", weight="bold")
+        for i, (ax, signal, without) in enumerate(zip(others, signals.T, rebuilt[k].T), 1):
+            ax.plot(signal, color=style.INK, lw=0.8, label="Signal")
+            ax.plot(without, color=style.colour("ica-bp"), label="Rebuilt without the component at the left")
+            ax.set(title=f"Signal {i}: RHD {rhd.rhd(signal, without):.2f}", yticks=[])
     for ax in axes[-1]:
-        ax.set_xlabel("Time step")
+        ax.set(xlabel="Time step", xlim=(0, 100))
     style.legend(fig)
     return fig
 

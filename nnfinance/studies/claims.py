@@ -1,172 +1,99 @@
-"""The papers' claims, each with a rule that the numbers decide. All are judged on price levels, as they were made."""
+"""The rule by which a claim is judged over the readings of its paper. The claims themselves end each paper's file."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from nnfinance import metrics
-from nnfinance.forecast.models import LABELS
-from nnfinance.forecast.scores import Score
-from nnfinance.studies import efficiency, liu2011
-from nnfinance.studies.liu2011 import THREE, Index
-from nnfinance.studies.ma2021 import FIVE, KERNELS, Stock
+from nnfinance.studies.readings import Reading
 
-Scores = Mapping[str, Score]
-Case = tuple[bool, str]  # whether the rule is met, and the numbers that show it
+
+@dataclass(frozen=True)
+class Case:
+    """One thing that must be so. `met` takes a reading's outcome on each of the `series`."""
+
+    label: str
+    series: tuple[str, ...]
+    models: tuple[str, ...]
+    met: Callable[..., bool]
+
+    def under(self, reading: Reading) -> bool | None:
+        """Tell whether a reading meets it. None leaves it out, because it involves an untrained network."""
+        outcomes = [reading.outcomes[key] for key in self.series]
+        return self.met(*outcomes) if all(o.trained(model) for o in outcomes for model in self.models) else None
 
 
 @dataclass(frozen=True)
 class Claim:
+    text: str
+    rule: str
+    cases: Sequence[Case]
+    is_test: bool = False  # a significance test, whose failure is only a lack of evidence
+    note: Callable[[Any], str] | None = None  # more to say, from the default study of the first case
+
+
+@dataclass(frozen=True)
+class Verdict:
     paper: str
     claim: str
     rule: str
-    evidence: str
+    evidence: str  # how often each case is met under the sound readings
     verdict: str
+    reason: str
+    sound: tuple[int, int]  # the readings that meet every case, and all that count
+    looking_ahead: tuple[int, int]
 
 
-def judge(paper: str, claim: str, rule: str, cases: Sequence[Case]) -> Claim:
-    """A claim holds if every case meets the rule, does not hold if none does, and otherwise partly holds."""
-    met = [case[0] for case in cases]
-    verdict = "holds" if all(met) else "partly holds" if any(met) else "does not hold"
-    return Claim(paper, claim, rule, "; ".join(f"{'✓' if ok else '✗'} {text}" for ok, text in cases), verdict)
+Tried = tuple[Reading, dict[int, bool]]  # and whether it meets each case that is not left out
 
 
-def beats(a: Score, b: Score, margin: float = 1.0) -> bool:
-    """On both of ma2021's criteria."""
-    return margin * a.mse < b.mse and margin * a.mape < b.mape
+def judge(claim: Claim, readings: Sequence[Reading]) -> Verdict:
+    """Count the readings that differ for the claim's models. Only the sound ones, which do not look ahead, decide."""
+    models, tried = {model for case in claim.cases for model in case.models}, []
+    for reading in (r for r in readings if r.options == r.essence(models)):
+        if cases := {i: met for i, case in enumerate(claim.cases) if (met := case.under(reading)) is not None}:
+            tried.append((reading, cases))
+    sound, ahead = ([each for each in tried if each[0].looks_ahead == looks] for looks in (False, True))
+    default = readings[0].outcomes[claim.cases[0].series[0]].default
+    verdict, reason = _decide(sound, default.data.test if claim.is_test else None)
+    if verdict in ("holds", "depends") and (n := sum(all(c.values()) and len(c) < len(claim.cases) for _, c in sound)):
+        reason += f" {n} of those that meet it had an untrained case left out."
+    reason += f" {claim.note(default)}" if claim.note else ""
+
+    counted = Counter(claim.cases[i].label for _, cases in sound for i in cases)
+    passed = Counter(claim.cases[i].label for _, cases in sound for i in cases if cases[i])
+    evidence = ", ".join(f"{label} {passed[label]}/{count}" for label, count in counted.items())
+    return Verdict(default.PAPER, claim.text, claim.rule, evidence, verdict, reason, _tally(sound), _tally(ahead))
 
 
-def _errors(s: Score) -> str:
-    return f"{LABELS[s.model]} MSE {s.mse:{'.4g' if s.mse < 1000 else '.0f'}} and MAPE {s.mape:.2f}%"
+def _tally(tried: Sequence[Tried]) -> tuple[int, int]:
+    return sum(all(cases.values()) for _, cases in tried), len(tried)
 
 
-def _place(scores: Scores, model: str, among: Sequence[str], wanted: int) -> Case:
-    places = [1 + sum(getattr(scores[m], key) < getattr(scores[model], key) for m in among) for key in ("mse", "mape")]
-    return places == [wanted, wanted], f"place {places[0]} by MSE, {places[1]} by MAPE"
+def _decide(sound: Sequence[Tried], rows_tested: int | None) -> tuple[str, str]:
+    met, count = _tally(sound)
+    every = "the one sound reading" if count == 1 else f"all {count} sound readings"
+    if not sound:
+        return "not judged", "No sound reading has trained networks."
+    if met == count:
+        return "holds", f"Met under {every}."
+    if met:
+        return "depends", f"Met under {met} of {count} sound readings. It depends on {_deciding_choice(sound)}."
+    if not any(any(cases.values()) for _, cases in sound):
+        found = f"There is no evidence on {rows_tested} rows" if rows_tested else "Every case fails"
+        return "does not hold", f"{found}, under {every}."
+    best = max((list(cases.values()) for _, cases in sound), key=sum)
+    return "partly holds", f"At best {sum(best)} of {len(best)} cases are met, over {every}."
 
 
-def _duel(scores: Scores, a: str, b: str) -> Case:
-    return beats(scores[a], scores[b]), f"{_errors(scores[a])}, {_errors(scores[b])}"
-
-
-def _svr_second(scores: Scores) -> Case:
-    second, text = _place(scores, "svr", FIVE, 2)
-    svr, bp = scores["svr"], scores["bp"]
-    gap = f"{svr.mse / bp.mse - 1:+.0%} and {svr.mape / bp.mape - 1:+.0%} against BP"
-    return second and beats(bp, svr, margin=1.1), f"{text}, {gap}"
-
-
-def _under_five_percent(scores: Scores) -> Case:
-    errors = [scores[model].mape for model in FIVE]
-    return max(errors) < 5, f"{min(errors):.1f}% to {max(errors):.1f}%"
-
-
-def _winners(scores: Scores, among: Sequence[str]) -> Case:
-    count, best = sum(scores[model].beats_naive for model in among), min(scores[model].rmse for model in among)
-    return count == len(among), f"{count} of {len(among)}, at best {best / scores['naive'].rmse:.2f} times its RMSE"
-
-
-def _stable(scores: Scores) -> Case:
-    shares = [scores["bp"].spread[key] / scores["bp"].run_mean[key] for key in ("mse", "mape")]
-    return max(shares) < 0.05, f"{shares[0]:.1%} and {shares[1]:.1%}"
-
-
-def _no_lag(stock: Stock) -> Case:
-    forecast = stock.levels.forecasts["bp"]
-    own, lagged = metrics.rmse(forecast.actual, forecast.mean), metrics.rmse(forecast.last, forecast.mean)
-    return own < lagged, f"{stock.dataset.prices.name}: {own:.4f} from its target, {lagged:.4f} from the week before"
-
-
-def _inefficiency(stock: Stock, walks: Sequence[efficiency.Bias]) -> Case:
-    forecast = stock.levels.forecasts["bp"]
-    real, fooled = efficiency.bias(forecast.actual, forecast.mean), sum(walk.significant for walk in walks)
-    text = (
-        f"{stock.dataset.prices.name}: mean {real.mean:+.4f}, p = {real.p_value:.2g}; "
-        f"the same test calls {fooled} of {len(walks)} random walks inefficient"
-    )
-    return real.significant and fooled <= 0.1 * len(walks), text
-
-
-def of_ma2021(stocks: Sequence[Stock], walks: Sequence[efficiency.Bias]) -> list[Claim]:
-    def each(case: Callable[[Scores], Case]) -> list[Case]:
-        results = [(stock.dataset.prices.name, *case(stock.levels.scores)) for stock in stocks]
-        return [(ok, f"{name}: {text}") for name, ok, text in results]
-
-    both = "by MSE and by MAPE"
-    claims = [
-        ("BP is the best model on each stock", f"First of the five {both}", each(lambda s: _place(s, "bp", FIVE, 1))),
-        ("GRNN is the worst on each stock", f"Last of the five {both}", each(lambda s: _place(s, "grnn", FIVE, 5))),
-        ("SVR is second, at least 10% behind BP", f"Second, and over 1.1 times BP, {both}", each(_svr_second)),
-        ("Every MAPE is under 5%", "The largest of the five is under 5%", each(_under_five_percent)),
-        ("All five have predictive power", "Each beats the last price", each(lambda s: _winners(s, FIVE))),
-        (
-            "The linear kernel is SVR's best",
-            f"First of the four {both}",
-            each(lambda s: _place(s, "svr-linear", KERNELS, 1)),
-        ),
-        ("BP still beats the linear kernel", "Lower MSE and MAPE", each(lambda s: _duel(s, "bp", "svr-linear"))),
-        ("Dynamic GRNN beats static", "Lower MSE and MAPE", each(lambda s: _duel(s, "grnn", "grnn-static"))),
-        ("BP is stable over 100 runs", "The deviations of MSE and MAPE are under 5% of their means", each(_stable)),
-        (
-            "BP's forecast only seems to lag the price",
-            "By RMSE, it is nearer its target than the price of the week before",
-            [_no_lag(stocks[0])],
-        ),
-        (
-            "The mean of eₜ shows that the market is inefficient",
-            "A t-test at 5% finds the mean non-zero, and does so on at most 10% of fair random walks",
-            [_inefficiency(stocks[0], walks)],
-        ),
-    ]
-    return [judge("ma2021", *claim) for claim in claims]
-
-
-def _ranking(index: Index) -> list[Case]:
-    cases = []
-    for a, b in [("ica-bp", "pca-bp"), ("pca-bp", "bp")]:
-        first, second = index.levels.scores[a], index.levels.scores[b]
-        ok = first.mae < second.mae and first.rmse < second.rmse and (first.r or 0) > (second.r or 0)
-        cases.append(
-            (
-                ok,
-                " against ".join(
-                    f"{LABELS[s.model]} (MAE {s.mae:.1f}, RMSE {s.rmse:.1f}, r {s.r:.3f})" for s in (first, second)
-                ),
-            )
-        )
-    return cases
-
-
-def _narrowing(sets: Sequence[Index], key: str) -> Case:
-    small, large = (getattr(i.levels.scores["pca-bp"], key) - getattr(i.levels.scores["ica-bp"], key) for i in sets)
-    return abs(large) < small, f"{key.upper()}: {small:+.1f} on Set 1, {large:+.1f} on Set 2"
-
-
-def of_liu2011(sets: Sequence[Index]) -> list[Claim]:
-    shares = [index.inputs.components.cumulative_rates[1] for index in sets]
-    volatile = {model: liu2011.errors_on_volatile_days(sets[1].levels.forecasts[model]) for model in THREE}
-    claims = [
-        (
-            "Two principal components carry 99%",
-            "Their cumulative rate on the training rows is over 99%",
-            [(bool(share > 0.99), f"Set {k}: {share:.2%}") for k, share in enumerate(shares, 1)],
-        ),
-        *(
-            (
-                f"ICA-BP beats PCA-BP, which beats BP, on Set {k}",
-                "Each step is better by MAE, RMSE and r",
-                _ranking(index),
-            )
-            for k, index in enumerate(sets, 1)
-        ),
-        (
-            "ICA-BP's lead over PCA-BP narrows on the larger set",
-            "PCA-BP's error less ICA-BP's is positive on Set 1, and smaller in size on Set 2",
-            [_narrowing(sets, key) for key in ("mae", "rmse")],
-        ),
-        (
-            "The errors are largest on volatile days",
-            "On Set 2, over half of the largest tenth of the relative errors fall on volatile days",
-            [(share > 0.5, f"{LABELS[model]}: {share:.0%}") for model, share in volatile.items()],
-        ),
-    ]
-    return [judge("liu2011", *claim) for claim in claims]
+def _deciding_choice(sound: Sequence[Tried]) -> str:
+    """Name the choice whose options differ most in how often the claim is met, and any that ties with it."""
+    spreads = {}
+    for position, choice in enumerate(sound[0][0].choices):
+        groups = {option: [each for each in sound if each[0].options[position] == option] for option in choice.options}
+        tallies = {option: _tally(group) for option, group in groups.items() if group}
+        shares = [met / count for met, count in tallies.values()]
+        counts = ", ".join(f"{option} {met}/{count}" for option, (met, count) in tallies.items())
+        if shares[1:]:
+            spreads[f"{choice.name} ({counts})"] = round(max(shares) - min(shares), 9)
+    return " and on ".join(text for text, spread in spreads.items() if spread == max(spreads.values()))

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from nnfinance import bp, gradcheck, grnn, ica, kernels, lssvm, rhd, svr
-from nnfinance.forecast import scaling
+from nnfinance import bp, gradcheck, grnn, ica, kernels, lssvm, pca, rhd, svr
 from nnfinance.numerics import Array, checks
 
 GRID = np.linspace(-1, 8, 400)
@@ -44,16 +43,16 @@ def unmixing(seed: int) -> dict[str, Array]:
     """Mix two uniform sources, and give what PCA and ICA make of the mixture. Each is (samples, 2)."""
     sources = checks.generator(seed).uniform(-1, 1, size=(1200, 2))
     X = ica.mix(np.array([[1.0, 0.7], [0.3, 1.0]]), sources.T).T
-    principal = scaling.principal(X, seed, keep=2).transform(X)
+    axes = pca.fit(X)
+    principal = axes.transform(X) / np.sqrt(axes.eigenvalues)
     return {"sources": sources, "mixture": X, "pca": principal, "ica": ica.fit(X, seed).transform(X)}
 
 
-def denoising(seed: int) -> tuple[Array, Array, list[Array], Array]:
-    """Mix two waves and faint noise. Give the first signal, the components, the signal without each, and the RHDs."""
+def denoising(seed: int) -> tuple[Array, Array, list[Array]]:
+    """Mix two waves and faint noise. Give the signals, their components, and the signals rebuilt without each."""
     t = np.arange(300)
     sources = np.stack([np.sin(t / 9), np.abs(t % 22 - 11) / 5 - 1, checks.generator(seed).laplace(0, 0.01, len(t))])
     X = ica.mix(np.array([[1.5, 0.5, 1.0], [1.0, -0.6, 0.6], [0.8, 0.3, -1.0]]), sources).T
     model = ica.fit(X, seed)
     found = model.transform(X)
-    rebuilt = [rhd.reconstruct(model.mixing, found, [k])[:, 0] + model.mean[0] for k in range(3)]
-    return X[:, 0], found, rebuilt, rhd.rhd_without_each(X, model.mixing, found)
+    return X, found, [rhd.reconstruct(model.mixing, found, [k]) + model.mean.T for k in range(3)]

@@ -1,25 +1,37 @@
-"""Spread independent jobs over the processor's cores."""
+"""The one process pool, which spreads independent jobs over the processor's cores."""
 
 import logging
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor, wait
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
-Pending = Callable[[], T]  # call it for the result
 
 MOST = 8
 # The jobs already fill the cores, and a fixed number of threads also fixes the order of each sum.
 ONE_THREAD = dict.fromkeys(
     ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
+
+
+@dataclass(frozen=True)
+class Job:
+    """`run` is called in a worker, and `keep` here with its result. The jobs with the most `work` start first."""
+
+    run: Callable[[], Any]
+    keep: Callable[[Any], None]
+    work: float = 0.0
+
+
+Run = Callable[[str, Iterable[Job]], None]  # takes what to call the jobs in reports of progress, and waits for them
 
 
 @contextmanager
@@ -34,36 +46,40 @@ def _interrupts_held() -> Iterator[None]:
             mask(signal.SIG_SETMASK, before)
 
 
-@dataclass(frozen=True)
-class Workers:
-    pool: ProcessPoolExecutor
-    jobs: list[Future[Any]] = field(default_factory=list)
+def _serve_the_parent() -> None:
+    """Leave Ctrl-C to the parent, and end when it does, however it ends."""
 
-    def start(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> Pending[T]:
-        with _interrupts_held():
-            self.jobs.append(self.pool.submit(function, *args, **kwargs))
-        return self.jobs[-1].result
+    def watch() -> None:
+        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        os._exit(1)
 
-    def wait(self) -> None:
-        """Wait for every job, reporting progress, and raise the error of any that failed."""
-        unfinished = set(self.jobs)
-        while unfinished:
-            log.info("Fitting the models: %d of %d done", len(self.jobs) - len(unfinished), len(self.jobs))
-            finished, unfinished = wait(unfinished, timeout=4, return_when="FIRST_EXCEPTION")
-            for job in finished:
-                job.result()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _run(pool: ProcessPoolExecutor, doing: str, jobs: Iterable[Job]) -> None:
+    jobs = sorted(jobs, key=lambda job: -job.work)
+    if len(jobs) == 1 and not jobs[0].work:  # quicker than starting a worker
+        return jobs[0].keep(jobs[0].run())
+    with _interrupts_held():
+        started = {pool.submit(job.run): job for job in jobs}
+    unfinished, start = set(started), time.monotonic()
+    while unfinished:
+        log.info("%s: %d of %d done, %.0f s", doing, len(jobs) - len(unfinished), len(jobs), time.monotonic() - start)
+        finished, unfinished = wait(unfinished, timeout=4, return_when="FIRST_EXCEPTION")
+        for future in finished:
+            started[future].keep(future.result())
 
 
 @contextmanager
-def workers() -> Iterator[Workers]:
+def workers() -> Iterator[Run]:
     """Run a pool of processes that all stop at once on an error or an interrupt."""
     others, size = set(multiprocessing.active_children()), min(os.cpu_count() or 1, MOST)
-    context, ignore_interrupts = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
     environment = os.environ.copy()
     os.environ.update(ONE_THREAD)
-    with ProcessPoolExecutor(size, context, signal.signal, ignore_interrupts) as pool:
+    with ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _serve_the_parent) as pool:
         try:
-            yield Workers(pool)
+            yield partial(_run, pool)
         except BaseException:
             for process in set(multiprocessing.active_children()) - others:
                 process.terminate()
