@@ -19,7 +19,7 @@ from nnfinance.report.folder import SOFTWARE
 from nnfinance.report.tables import LABELS
 
 INK, GREY, SHADE = "#111111", "#777777", "#e4e4e4"
-# Okabe and Ito's colours, and two of Paul Tol's, all safe for colour-blind readers. Markers repeat the distinction.
+# Okabe and Ito's colours, and three of Paul Tol's, all safe for colour-blind readers. Markers repeat the distinction.
 LOOKS = {
     "naive": (GREY, "x"),
     "drift": ("#aaaaaa", "+"),
@@ -29,6 +29,7 @@ LOOKS = {
     "grnn": ("#CC79A7", "^"),
     "svr": ("#E69F00", "s"),
     "lssvm": ("#882255", "X"),
+    "daily-bp": ("#332288", "h"),
     "pca-bp": ("#009E73", "p"),
     "ica-bp": ("#D55E00", "D"),
 }

@@ -14,6 +14,7 @@ LABELS = {
     "grnn": "GRNN",
     "svr": "SVR",
     "lssvm": "LS-SVM",
+    "daily-bp": "BP on daily series",
     "pca-bp": "PCA-BP",
     "ica-bp": "ICA-BP",
     "grnn-static": "Static GRNN",
