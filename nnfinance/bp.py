@@ -271,8 +271,10 @@ def train(
         network = Network(training.stacked(w), training.stacked(b), slope, output, trained, data.x, data.y)
         training.refuse_overflow(network)
         yield network
-        if threshold and not (live := live & still_training(network.cost, threshold)).any():
-            break
+        if threshold:
+            live = live & still_training(training.cost_up_to(threshold, network), threshold)
+            if not live.any():
+                break
     training.refuse_failure(network)
 
 

@@ -7,6 +7,7 @@ In the iteration, W may carry a leading axis of independent starts.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -119,6 +120,7 @@ class Gauss:
 Contrast = LogCosh | Gauss
 
 
+@cache
 def gaussian_mean(G: Contrast) -> float:
     """Give E G(ν) for a standard normal ν, by Gauss-Hermite quadrature."""
     nodes, weights = np.polynomial.hermite_e.hermegauss(200)
@@ -126,7 +128,7 @@ def gaussian_mean(G: Contrast) -> float:
 
 
 def contrast_negentropy(y: Array, G: Contrast) -> Array:
-    """Approximate negentropy, up to a constant factor, with one contrast: liu2011, §2.1.
+    """Approximate negentropy with one contrast, taking the constant factor as 1: liu2011, §2.1.
 
         J(y) ∝ [E G(y) − E G(ν)]²,   where E G(ν) is `gaussian_mean(G)`
 

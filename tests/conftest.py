@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from nnfinance.data import sources
+
 settings.register_profile(
     "quick", max_examples=20, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -12,20 +14,18 @@ settings.load_profile("quick")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
-def shared(name):
-    if not (SHARED / name).is_dir():
-        pytest.skip(f"needs ../shared/{name}, which cannot be redistributed")
-    return SHARED / name
-
-
 @pytest.fixture(scope="session")
 def papers_folder():
-    return shared("data")
+    """Find the papers' data in ../shared or else where `reproduce` does."""
+    folder = sources.locate(SHARED / "data" if (SHARED / "data").is_dir() else None, download=False)
+    return folder or pytest.skip("needs the papers' data: run `nnfinance reproduce --download`, or set NNFINANCE_DATA")
 
 
 @pytest.fixture(scope="session")
 def price_files():
-    return shared("price-files")
+    if not (SHARED / "price-files").is_dir():
+        pytest.skip("needs ../shared/price-files, which cannot be redistributed")
+    return SHARED / "price-files"
 
 
 @pytest.fixture(autouse=True)

@@ -8,6 +8,7 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 
+from nnfinance.data.datasets import Dataset
 from nnfinance.data.prices import Prices
 
 if "MUTANT_UNDER_TEST" in os.environ:  # mutmut asks only whether a test fails, so shrinking would be wasted
@@ -51,3 +52,7 @@ def market(rng, n=120, drift=0.0, ar=0.0):
     series = {"open": opening, "high": high, "low": low, "close": close, "volume": volume}
     series["turnover"] = volume * rng.uniform(low, high)
     return Prices("made-up", np.busday_offset("2020-01-06", np.arange(n)), series)
+
+
+def dataset(key="made-up", rows=70, test=12, seed=0):
+    return Dataset(key, key, "yuan", "day", market(np.random.default_rng(seed), rows), test)

@@ -1,17 +1,22 @@
 import json
 import re
+import signal
 import subprocess
 import sys
+from dataclasses import replace
+from functools import partial
+from types import SimpleNamespace as Made
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+import nnfinance
 from nnfinance import bp, cli
 from nnfinance.data import datasets
+from nnfinance.report import folder
 from nnfinance.report import reproduction as report
-from nnfinance.report import style
 from nnfinance.studies import liu2011, ma2021, reproduction
 from tests.strategies import market
 
@@ -29,16 +34,25 @@ def test_help_loads_no_numpy():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "nnfinance", "--help"], capture_output=True, text=True
     )
-    assert all(command in done.stdout for command in ("reproduce", "gradcheck", "read", "compare"))
+    assert all(
+        command in done.stdout
+        for command in ("reproduce", "figure", "table", "exercises", "gradcheck", "read", "compare")
+    )
     assert "numpy" not in done.stderr
+
+
+def test_the_version_is_the_packages(run, capsys):
+    with pytest.raises(SystemExit):
+        run("--version")
+    assert capsys.readouterr().out == f"nnfinance {nnfinance.__version__}\n"
 
 
 def test_gradcheck_passes_and_fails_with_the_derivatives(run, monkeypatch):
     status, out, _ = run("gradcheck")
-    assert (status, "ma2021 (8)" in out, "FAILED" in out) == (0, True, False)
+    assert (status, "ma2021 after (8)" in out, "FAILED" in out) == (0, True, False)
     monkeypatch.setattr(bp, "bias_gradient", lambda delta: 1.0005 * delta.sum(axis=-1, keepdims=True))
     status, out, _ = run("gradcheck")
-    assert (status, out.count("FAILED")) == (1, 2)
+    assert (status, out.split("\n\n")[0].count("FAILED")) == (1, 2)
 
 
 def test_read_prints_only_csv_to_stdout_and_keeps_every_digit(run, tmp_path):
@@ -71,6 +85,11 @@ def test_any_file_name_can_title_a_plot(run, tmp_path, name):
         (["read", "p.csv", "--date-order", "dym"], "--date-order must be"),
         (["compare", "p.csv", "--column", "nope"], "'open', 'high'"),
         (["compare", "p.csv", "--out", "p.csv"], "is not a folder"),
+        (["read", "no\x1b[2Jwhere.csv"], "no?[2Jwhere.csv: No such file"),
+        (["figure", "fig9"], "choose from ma2021_fig01"),
+        (["table", "liu2011_table3", "--set", "hiden=9"], "choose from hidden"),
+        (["table", "liu2011_table3", "--set", "hidden"], "--set takes KEY=VALUE"),
+        (["exercises", "lstm"], "bp, rbf"),
         (["reproduce", "--data", "nowhere"], "sh000001.day is missing"),
         (["reproduce", "--seed", "-1"], "--seed must be"),
         (["reproduce", "--download"], "could not download sh000001.day"),
@@ -98,46 +117,69 @@ def test_the_users_own_files_are_never_overwritten(run, tmp_path, command, name)
     assert f"{name} was not written by nnfinance" in err
 
 
-def test_a_figure_of_the_users_own_is_never_overwritten(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(reproduction, "run", lambda *args: None)
-    monkeypatch.setattr(report, "files", lambda result: {"README.md": b"ours", "finding.png": b"ours"})
-    (tmp_path / "finding.png").write_text("mine")
-    status, _, err = run("reproduce", "--out", ".")
-    assert (status, (tmp_path / "finding.png").read_text(), (tmp_path / "README.md").exists()) == (1, "mine", False)
-    assert "finding.png was not written by nnfinance" in err
+@pytest.mark.parametrize("command", [["reproduce"], ["figure", "liu2011_fig09"]])
+def test_a_picture_of_the_users_own_is_refused_before_the_work(run, tmp_path, command):
+    (tmp_path / "liu2011_fig09.png").write_text("mine")
+    status, _, err = run(*command, "--out", ".")
+    assert (status, (tmp_path / "liu2011_fig09.png").read_text(), "done" in err) == (1, "mine", False)
+    assert "liu2011_fig09.png was not written by nnfinance" in err
+
+
+def test_figure_draws_over_its_own_picture_and_prints_the_scores_of_its_settings(run, tmp_path):
+    assert run("figure", "liu2011_fig04")[0] == run("figure", "liu2011_fig04")[0] == 0
+    status, out, err = run("figure", "liu2011_fig09", "--set", "epochs=3", "--set", "Output=Sigmoid", "--set", "eta=.5")
+    study = liu2011.Study(datasets.load("set2"), liu2011.Settings(epochs=3, output="sigmoid", eta=0.5))
+    scores = study.score("pca-bp")
+    printed = [float(re.split(r"\s{2,}", line)[2]) for line in out.splitlines()[2:]]
+    assert (status, printed) == (0, pytest.approx([scores["naive"].rmse, scores["pca-bp"].rmse], rel=1e-3))
+    assert "Training the networks" in err
+    assert sorted(path.name for path in tmp_path.glob("*.png")) == ["liu2011_fig04.png", "liu2011_fig09.png"]
+
+
+def test_table_prints_every_table_and_gives_a_setting_to_the_paper_that_has_it(run):
+    status, out, _ = run("table", "ma2021", "liu2011", "--set", "epochs=1", "--set", "lags=5", "--set", "runs=1")
+    assert (status, out.count("Table"), out.count("lags=5"), out.count("not the paper's data")) == (0, 9, 4, 9)
+
+
+def test_figure_alone_lists_the_names_and_settings(run):
+    status, out, _ = run("figure")
+    assert status == 0
+    assert all(word in out for word in ("liu2011_fig10", "lags=3", "scheme=deflation", "symmetric"))
 
 
 def test_reproduce_does_the_whole_job_on_the_sample(run, tmp_path, monkeypatch):
-    for module, name, value in [
-        (ma2021, "EPOCHS", 2),
-        (ma2021, "NETWORK_REFIT", 40),
-        (liu2011, "EPOCHS", 2),
-        (liu2011, "STARTS", 2),
-    ]:
-        monkeypatch.setattr(module, name, value)
-    monkeypatch.setitem(style.RC, "savefig.dpi", 30)
+    monkeypatch.setattr(ma2021, "REFITTED", {m: replace(s, epochs=2, refit=40) for m, s in ma2021.REFITTED.items()})
+    monkeypatch.setattr(reproduction, "ma2021", Made(**vars(ma2021) | {"Settings": partial(ma2021.Settings, epochs=2)}))
+    monkeypatch.setattr(
+        reproduction, "liu2011", Made(Study=liu2011.Study, Settings=partial(liu2011.Settings, epochs=2))
+    )
     status, out, err = run("reproduce")
     assert status == 0
     assert "Fitting the models" in err
     assert out.endswith("nnfinance reproduce --download\n")
 
-    folder = tmp_path / "figures" / "sample"
-    text, results = (folder / "README.md").read_text("utf-8"), json.loads((folder / "results.json").read_text("utf-8"))
-    assert (results["data"], results["claims"]) == ("sample", [])
+    out = tmp_path / "figures" / "sample"
+    text, results = (out / "README.md").read_text("utf-8"), json.loads((out / "results.json").read_text("utf-8"))
+    assert (results["data"], results["claims"], results["readings"]) == ("sample", [], [])
     assert not re.search("Published|holds|90.3209|Shanghai|Moutai", text)
-    pictures = {path.name for path in folder.glob("*.png")}
-    assert set(re.findall(r"\((\w+\.png)\)", text)) == pictures
-    assert {f"{paper}_fig{k + 1:02}.png" for paper, n in [("ma2021", 3), ("liu2011", 10)] for k in range(n)} < pictures
-
-    assert report.results(reproduction.run(datasets.sample())) == results  # the same seed, the same results
+    assert set(re.findall(r"\((\w+\.png)\)", text)) == {path.name for path in out.glob("*.png")}
+    folder.check(out, report.NAMES, folder.REPRODUCE)  # the next run may write there
 
 
-def interrupt(*args):
-    raise KeyboardInterrupt
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals to send")
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
+def test_a_signal_ends_the_workers_too_and_writes_nothing(tmp_path, name, status):
+    command = [sys.executable, "-m", "nnfinance", "table", "ma2021_table4", "--set", "epochs=50000"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "Training" in line)
+        process.send_signal(getattr(signal, name))
+        err = process.communicate(timeout=60)[1]  # the pipe closes only when every worker has gone
+    assert (process.returncode, list(tmp_path.iterdir())) == (status, [])
+    assert name == "SIGKILL" or "Traceback" not in err
 
 
-def test_an_interrupt_writes_nothing(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("nnfinance.studies.workers.Workers.wait", interrupt)
-    status, _, err = run("reproduce")
-    assert (status, (tmp_path / "figures").exists()) == (130, False)
-    assert "interrupted" in err
+def test_a_closed_pipe_does_not_lose_the_output(tmp_path, run):
+    command = [sys.executable, "-u", "-m", "nnfinance", "compare", "p.csv", "--models", "linear", "--out", "o"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        process.stdout.close()
+    assert (process.returncode, (tmp_path / "o" / "forecasts.csv").exists()) == (0, True)

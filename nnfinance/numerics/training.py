@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -104,6 +105,14 @@ def last_layer(network: "Network", x: Array) -> Array:
     """Run the forward pass over many samples, a block at a time, keeping only aᴸ."""
     parts = blocks(x.shape[-1], max(b.size for b in network.biases))
     return np.concatenate([network.activations(x[..., part])[-1] for part in parts], axis=-1)
+
+
+def cost_up_to(threshold: float, network: "Network") -> Array:
+    """Give each run's cost or, if an eighth of the samples alone take every run past the threshold, that part of it."""
+    n = network.y.shape[-1]
+    some = slice(7 * n // 8, n)
+    part = replace(network, x=network.x[..., some], y=network.y[..., some]).cost * (n - some.start) / n
+    return part if part.min() >= threshold else network.cost
 
 
 def refuse_overflow(network: "Network") -> None:

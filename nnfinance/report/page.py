@@ -41,8 +41,9 @@ def _opening(result: Reproduction) -> Iterator[str]:
         )
     else:
         yield "# Do the papers' claims hold?"
-        rows = ([v.paper, v.claim, f"**{v.verdict}**", v.reason] for v in result.verdicts)
-        yield markdown(["Paper", "Claim", "Verdict", "Reason"], rows, 4)
+        ahead = ("{}/{}".format(*v.looking_ahead) if v.looking_ahead[1] else "–" for v in result.verdicts)
+        rows = ([v.paper, v.claim, f"**{v.verdict}**", v.reason, count] for v, count in zip(result.verdicts, ahead))
+        yield markdown(["Paper", "Claim", "Verdict", "Reason", "Met looking ahead"], rows, 4)
         yield (
             "Neither paper gives all of its settings, so each claim is judged over every plausible *reading* of its "
             f"paper, by [this rule](#the-rule). Nor did they publish their data. Ours are {CREDIT}."
@@ -74,7 +75,7 @@ def _readings(result: Reproduction) -> Iterator[str]:
     yield "### The rule"
     yield f"Each reading runs with single networks on {SEEDS} seeds, and is judged on the median scores."
     yield (
-        f"- A network is *untrained* if its training RMSE is over {UNTRAINED} times a linear regression's on the same "
+        f"- A network is *untrained* if its training RMSE is over {UNTRAINED}× a linear regression's on the same "
         "inputs. The cases that involve it are left out.\n"
         "- Readings that *look ahead* never decide a verdict, but are counted, since they may be what the authors "
         "did. The rest are *sound*. Only readings that differ for the claim's models count.\n"
@@ -82,10 +83,8 @@ def _readings(result: Reproduction) -> Iterator[str]:
         "**depends** if some meet it fully and others do not. Otherwise it **partly holds**. With no sound reading it "
         "is not judged."
     )
-    rows = ([v.claim, v.rule, v.evidence, "{}/{}".format(*v.looking_ahead)] for v in result.verdicts)
-    yield markdown(
-        ["Claim", "Rule", "Sound readings that meet each case", "Look-ahead readings that meet all"], rows, 3
-    )
+    rows = ([v.claim, v.rule, v.evidence] for v in result.verdicts)
+    yield markdown(["Claim", "Rule", "Sound readings that meet each case"], rows, 3)
     yield f"With a single seed in place of the median, {result.moved_by_the_seed()} of the verdicts would change."
     for paper, readings in result.readings.items():
         yield f"### The readings of {paper}"

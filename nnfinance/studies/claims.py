@@ -57,7 +57,7 @@ def judge(claim: Claim, readings: Sequence[Reading]) -> Verdict:
     default = readings[0].outcomes[claim.cases[0].series[0]].default
     verdict, reason = _decide(sound, default.data.test if claim.is_test else None)
     if verdict in ("holds", "depends") and (n := sum(all(c.values()) and len(c) < len(claim.cases) for _, c in sound)):
-        reason += f" {n} of those that meet it had an untrained case left out."
+        reason += f" {n} of the readings that meet it {'does' if n == 1 else 'do'} so with untrained cases left out."
     reason += f" {claim.note(default)}" if claim.note else ""
 
     counted = Counter(claim.cases[i].label for _, cases in sound for i in cases)
@@ -72,7 +72,13 @@ def _tally(tried: Sequence[Tried]) -> tuple[int, int]:
 
 def _decide(sound: Sequence[Tried], rows_tested: int | None) -> tuple[str, str]:
     met, count = _tally(sound)
-    every = "the one sound reading" if count == 1 else f"all {count} sound readings"
+    every = (
+        "the one sound reading"
+        if count == 1
+        else "both sound readings"
+        if count == 2
+        else f"all {count} sound readings"
+    )
     if not sound:
         return "not judged", "No sound reading has trained networks."
     if met == count:

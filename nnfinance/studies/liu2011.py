@@ -49,6 +49,11 @@ class Settings(Checked):
     refit: int | None = ours(None, "fit again after so many test rows; None for never")
     seed: int = ours(0, "of the starting weights, the shuffles and FastICA's starts")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.volatile >= 1:
+            raise ValueError(f"volatile must be a share such as 0.1, not {self.volatile!r}")
+
     @property
     def looks_ahead(self) -> bool:
         return self.scaling == "all"
@@ -71,8 +76,10 @@ def all_series(train: Rows, test: Rows, settings: Settings) -> Split:
 def principal_components(train: Rows, test: Rows, settings: Settings) -> Split:
     """§3.1: the first principal components, in place of the six series."""
     axes = pca.fit(seen(train.X, test.X, settings.looks_ahead))
-    train, test = transformed(train, test, lambda X: axes.transform(X)[:, : settings.components or axes.needed])
-    return all_series(train, test, settings)
+    kept = settings.components or axes.needed
+    if kept > len(axes.eigenvalues):
+        raise ValueError(f"components is {kept}, but there are only {len(axes.eigenvalues)}")
+    return all_series(*transformed(train, test, lambda X: axes.transform(X)[:, :kept]), settings)
 
 
 def independent_components(train: Rows, test: Rows, settings: Settings) -> Split:

@@ -7,100 +7,80 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LinearRegression
 
-from nnfinance.data.datasets import Dataset
-from nnfinance.forecast import models, scaling, tuning, windows
+from nnfinance.forecast import scaling, windows, yardsticks
 from nnfinance.forecast.backtest import backtest
 from nnfinance.studies import liu2011, ma2021
-from tests.strategies import market, rngs
+from tests.strategies import dataset, market, rngs, seeds
 
 ROWS, TEST = 70, 12
+MA, LIU = ma2021.Settings(epochs=2, runs=2), liu2011.Settings(epochs=2, runs=2, starts=3)
+SOUND = [
+    *((ma2021.Study, replace(MA, scaling=s, output=o)) for s, o in [("training", "linear"), ("window", "sigmoid")]),
+    (liu2011.Study, LIU),
+    (liu2011.Study, replace(LIU, output="sigmoid", step="sum", inputs="range", scheme="symmetric", starts=1)),
+]
 
 
-def quick(model):
-    """Keep every stage, the choice of a setting included, but train briefly."""
-    brief = [s | {"epochs": k} if "epochs" in s else s for k, s in enumerate(model.settings[:2], 1)]
-    return replace(model, settings=tuple(brief))
-
-
-LINEUPS = {
-    **{f"{f.__name__}-{p}": f(p) for f in (models.on_lags, models.on_daily) for p in ("levels", "changes")},
-    "ma2021": ma2021.on_levels(Dataset("", "", "", "", None, TEST)),
-    "liu2011": liu2011.on_levels(),
-}
-EVERY = {f"{lineup}-{name}": quick(model) for lineup, each in LINEUPS.items() for name, model in each.items()}
-
-
-def looks_ahead(build, rng, t, refit=None):
-    """Change test row t and all later rows. Tell whether a forecast for t or earlier changed."""
-    prices, other = market(rng, ROWS), market(rng, ROWS)
+def leaks(study, reading, seed, t):
+    """Change test row t and all later rows. Give the models for which a forecast for t or earlier changed."""
+    data, other = dataset(seed=seed), dataset(seed=seed + 1).prices
     cut = ROWS - TEST + t
-    changed = replace(
-        prices, series={k: np.append(v[:cut], 1.3 * other.series[k][cut:]) for k, v in prices.series.items()}
-    )
-    before, after = (backtest(build(p), p, TEST, refit) for p in (prices, changed))
-    assert before.upcoming != after.upcoming
-    return not np.array_equal(before.runs[:, : t + 1], after.runs[:, : t + 1])
+    series = {key: np.append(v[:cut], 1.3 * other.series[key][cut:]) for key, v in data.prices.series.items()}
+    before, after = (study(d, reading) for d in (data, replace(data, prices=replace(data.prices, series=series))))
+    models = ("naive", "drift", "linear", *study.MODELS)
+    return {m for m in models if not np.array_equal(before[m].runs[:, : t + 1], after[m].runs[:, : t + 1])}
 
 
-@pytest.mark.parametrize("name", EVERY)
+@pytest.mark.parametrize(("study", "reading"), SOUND)
 @settings(max_examples=3)
-@given(rngs, st.integers(0, TEST - 1), st.sampled_from([None, 7]))
-def test_no_model_looks_ahead(name, rng, t, refit):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scaling.independent, "__defaults__", (3, "deflation"))  # three starts, not forty
-        assert not looks_ahead(lambda prices: EVERY[name], rng, t, refit)
+@given(seeds, st.integers(0, TEST - 1), st.sampled_from([None, 7]))
+def test_no_sound_reading_looks_ahead(study, reading, seed, t, refit):
+    assert not reading.looks_ahead
+    assert leaks(study, replace(reading, refit=refit), seed, t) == set()
 
 
-def front_on_all_rows(name):
-    def build(prices):
-        model = EVERY[name]
-        front = model.front(model.samples(prices).X, 0)
-        return replace(model, front=lambda X, seed: front)
-
-    return build
-
-
-def target_on_all_rows(prices):
-    model = EVERY["on_lags-levels-bp"]
-    return replace(model, target=lambda y: model.target(prices.close))
-
-
-def reads_its_own_target(prices):
-    return replace(EVERY["on_lags-changes-linear"], fit=lambda X, y, seed: lambda X, y: 1e-6 * y[None])
+@pytest.mark.parametrize(
+    ("study", "reading", "models"),
+    [
+        (ma2021.Study, replace(MA, scaling="all"), ma2021.SCALED),
+        (ma2021.Study, replace(MA, split="shuffled"), ma2021.FIVE),
+        (liu2011.Study, replace(LIU, scaling="all"), liu2011.THREE),
+    ],
+)
+def test_that_test_catches_the_readings_that_look_ahead(study, reading, models):
+    assert reading.looks_ahead
+    assert leaks(study, reading, 0, 1) >= set(models) - {"svr-linear"}
 
 
-PLANTED = {
-    "scaling": front_on_all_rows("on_lags-levels-svr"),
-    "pca": front_on_all_rows("on_daily-changes-pca-bp"),
-    "ica": front_on_all_rows("on_daily-levels-ica-bp"),
-    "target scaling": target_on_all_rows,
-    "own target": reads_its_own_target,
-}
-
-
-@pytest.mark.parametrize("leak", PLANTED)
-def test_that_test_catches_a_planted_leak(leak):
-    assert looks_ahead(PLANTED[leak], np.random.default_rng(0), 5)
-
-
-@given(rngs)
-def test_the_baselines_are_the_last_price_with_and_without_drift(rng):
-    prices = market(rng)
-    naive, drift = (backtest(model, prices, 20) for model in models.baselines().values())
-    assert_array_equal(naive.actual, prices.close[-20:])
-    assert_array_equal([naive.mean, naive.last], [prices.close[-21:-1]] * 2)
-    assert naive.upcoming == prices.close[-1]
-    assert_allclose(drift.mean, naive.mean * np.exp(np.diff(np.log(prices.close[1:-20])).mean()))
+@given(seeds)
+def test_the_baselines_are_the_last_price_with_and_without_drift(seed):
+    study = ma2021.Study(dataset(test=20, seed=seed))
+    close = study.data.prices.close
+    assert_array_equal(study.naive.actual, close[-20:])
+    assert_array_equal([study.naive.mean, study.naive.last], [close[-21:-1]] * 2)
+    assert_allclose(study.drift.mean, study.naive.mean * np.exp(np.diff(np.log(close[1:-20])).mean()))
 
 
 @pytest.mark.parametrize("refit", [None, 1, 7])
 def test_each_forecast_comes_from_the_latest_fit(refit):
     prices = market(np.random.default_rng(0))
-    X, y = np.lib.stride_tricks.sliding_window_view(prices.close, 3), prices.close[3:]
-    known = [len(y) - 20 + (k // refit * refit if refit else 0) for k in range(21)]
-    expected = [LinearRegression().fit(X[:n], y[:n]).predict(X[[k - 21]])[0] for k, n in enumerate(known)]
-    forecast = backtest(models.on_lags("levels")["linear"], prices, 20, refit)
-    assert_allclose([*forecast.mean, forecast.upcoming], expected)
+    rows = windows.lagged(prices, "levels")
+    known = [len(rows) - 20 + (k // refit * refit if refit else 0) for k in range(20)]
+    expected = [LinearRegression().fit(rows.X[:n], rows.y[:n]).predict(rows.X[[k - 20]]) for k, n in enumerate(known)]
+    forecast = backtest(yardsticks.linear, rows, 20, refit=refit)
+    assert_allclose(forecast.mean, np.ravel(expected))
+    assert_array_equal(forecast.dates, prices.dates[-20:])
+
+
+@given(rngs, st.sampled_from(["levels", "changes"]), st.sampled_from(["standard", "range"]), st.booleans())
+def test_a_perfect_prediction_of_the_scaled_target_is_the_price(rng, protocol, scale, by_window):
+    rows = windows.lagged(market(rng, 30), protocol)
+    rows = scaling.by_window(rows) if by_window and protocol == "levels" else rows
+    train, test = scaling.scaled(rows[:20], rows[20:], scale, scale)
+    assert_allclose(test.forecast(test.y).mean, test.actual)
+    columns = np.column_stack([train.X, train.y])
+    found = [columns.mean(0), columns.std(0)] if scale == "standard" else [columns.min(0), columns.max(0)]
+    assert_allclose(np.transpose(found), [[0, 1] if scale == "standard" else [0.1, 0.9]] * 4, atol=1e-9)
 
 
 @given(rngs, st.integers(1, 4))
@@ -108,7 +88,7 @@ def test_lags_come_just_before_their_target(rng, lags):
     prices = market(rng, 12)
     for protocol, series in [("levels", prices.close), ("changes", np.diff(np.log(prices.close)))]:
         samples = windows.lagged(prices, protocol, lags)
-        assert_array_equal(samples.X, [series[i : i + lags] for i in range(len(series) - lags + 1)])
+        assert_array_equal(samples.X, [series[i : i + lags] for i in range(len(series) - lags)])
         assert_array_equal(samples.y, series[lags:])
 
 
@@ -124,17 +104,5 @@ def test_zero_and_missing_values_give_finite_inputs():
     prices = market(np.random.default_rng(0), 6)
     series = prices.series | {"volume": np.array([0, 5, 0, np.nan, 10, 10]), "open": np.array([0, np.nan, 1, 1, 1, 1])}
     X = windows.daily(replace(prices, series=series), "changes").X
-    assert_allclose(X[:, 4], [0, 0, 0, np.log(2), 0])
+    assert_allclose(X[:, 4], [0, 0, 0, np.log(2)])
     assert X[0, 0] == X[0, 1]
-
-
-def test_tuning_prefers_the_simpler_setting_unless_it_is_clearly_worse():
-    noise = np.tile([-1.0, 1.0], 50)  # the standard error of its mean is 0.1
-    assert tuning.within_one_standard_error(np.array([2.09 + noise, 2 + 0 * noise])) == 0
-    assert tuning.within_one_standard_error(np.array([2.11 + noise, 2 + 0 * noise])) == 1
-
-
-def test_tuning_finds_a_signal_and_passes_over_a_setting_that_fails():
-    X = np.random.default_rng(0).normal(size=(100, 1))
-    model = replace(models.on_lags("changes")["lssvm"], settings=({"gamma": 1e-4}, {"gamma": -1}, {"gamma": 10}))
-    assert tuning.choose(model, X, np.sin(X[:, 0]), 0) == {"gamma": 10}
