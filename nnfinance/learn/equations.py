@@ -158,10 +158,9 @@ def _lssvm(draw: Call, p: int, q: int, m: int, other: bool) -> Iterator[Equation
     w, b, xi, lam, phi, y, gamma = draw(p), 0.3, draw(m), draw(m), draw(m, p), draw(m), 1.5
     kernel, gap = kernels.Gaussian(0.7) if other else kernels.Linear(), phi @ w + b - y - xi
     yield Equation("lssvm.objective", "ma2021 (14)", [0.6, xi, gamma])
-    erratum, matrix = "I_n is a vector of ones, not the identity matrix", [lambda: gap - b + b * np.eye(m)]
-    yield Equation("lssvm.constraint", "ma2021 (14)", [w, b, xi, phi, y], None, erratum, matrix)
-    arguments, vector = [w, b, xi, lam, phi, y, gamma], [lambda: (w @ w + gamma * xi @ xi) / 2 + lam @ matrix[0]()]
-    yield Equation("lssvm.lagrangian", "ma2021 (15)", arguments, None, erratum, vector)
+    yield Equation("lssvm.constraint", "ma2021 (14)", [w, b, xi, phi, y])
+    arguments = [w, b, xi, lam, phi, y, gamma]
+    yield Equation("lssvm.lagrangian", "ma2021 (15)", arguments)
     point = {"dL/dw": w, "dL/db": b, "dL/dxi": xi, "dL/dlambda": lam}
     claim = Derivative(lambda w, b, xi, lam: lssvm.lagrangian(w, b, xi, lam, phi, y, gamma), point)
     erratum = "w = phi(X).T @ lambda has lost a minus sign"

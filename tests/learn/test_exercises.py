@@ -85,7 +85,7 @@ def slipped(function):
         ("bp", "outputs * inputs", "np.log(inputs)", "hidden_size_ma", "erratum"),
         ("svr", "abs(residual) -", "sum(abs(residual)) -", "slack", "erratum"),
         ("svr", " + cost * sum(xi)", "", "primal_objective", "erratum"),
-        ("lssvm", "b * np.ones(len(y))", "b * np.eye(len(y))", "constraint", "erratum"),
+        ("lssvm", "b * np.ones(len(y))", "b * np.eye(len(y))", "constraint", "The shape is"),
         ("lssvm", "w + phi.T", "w - phi.T", "kkt_conditions", "erratum"),
     ],
 )
