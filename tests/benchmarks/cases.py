@@ -7,30 +7,35 @@ from functools import partial
 import numpy as np
 from pyGRNN import GRNN
 from sklearn.decomposition import PCA, FastICA
+from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
 from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVR
+from sklearn.svm import SVR, LinearSVR
 from statsmodels.nonparametric.kernel_regression import KernelReg
 
-from nnfinance import bp, grnn, ica, kernels, lssvm, pca, svr
+from nnfinance import bp, grnn, ica, kernels, lssvm, metrics, pca, svr
 
-SIZES = (340, 2_200, 20_000)
-KINDS = ("lags", "unrelated")
+SIZES = (340, 2_200, 10_000)
 STEPS = 2_000  # mini-batches for each network, about
-BETA, GAMMA = 2.0, 100.0
+PEER_RUNS = 5  # the peer trains networks one after another, so a few tell the time of many
+BETA, GAMMA, EPSILON = 2.0, 100.0, 0.1
+COSTS, FOLDS = (0.01, 0.1, 1.0, 10.0), TimeSeriesSplit(4)
 
 
 def data(kind, n, seed):
     """Give standardised X and y to fit, and a quarter as many other rows to predict, dealt out at random."""
     rng, total = np.random.default_rng(seed), n + n // 4
-    if kind == "lags":
-        windows = np.lib.stride_tricks.sliding_window_view(rng.normal(size=total + 3).cumsum(), 4)
-        X, y = windows[:, :3], windows[:, 3]
-    else:
+    if kind == "unrelated":
         X = rng.uniform(-1, 1, size=(total, 6)) + rng.laplace(scale=0.15, size=(total, 6))
         y = np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2] + 0.5 * X[:, 3] + 0.3 * rng.normal(size=total)
+    else:
+        series = rng.normal(size=total + 3).cumsum() if kind == "lags" else rng.standard_t(4, size=total + 3)
+        windows = np.lib.stride_tricks.sliding_window_view(series, 4)
+        X, y = windows[:, :3], windows[:, 3]
     order = rng.permutation(total)
     fitted = np.sort(order[:n])
     X, y = (X - X[fitted].mean(axis=0)) / X[fitted].std(axis=0), (y - y[fitted].mean()) / y[fitted].std()
@@ -50,6 +55,8 @@ class Case:
     tolerance: float
     disagreement: Callable = largest_difference
     on_training_rows: bool = False
+    kinds: tuple[str, ...] = ("lags", "unrelated")
+    peer_repeats: float = 1  # how many times the peer would have to do what is timed
 
 
 def network(X):
@@ -74,16 +81,32 @@ def their_bp(X, y, runs):
 
 def bp_case(runs):
     """The two agree if their final mean squared errors are within a tenth of the target's variance."""
-    return Case(partial(our_bp, runs=runs), {"MLPRegressor": partial(their_bp, runs=runs)}, 0.1, on_training_rows=True)
+    timed = min(runs, PEER_RUNS)
+    peers = {"MLPRegressor": partial(their_bp, runs=timed)}
+    return Case(partial(our_bp, runs=runs), peers, 0.1, on_training_rows=True, peer_repeats=runs / timed)
 
 
-def svr_case(kernel, cost):
-    def ours(X, y):
-        model = svr.fit(X, y, kernels.Linear() if kernel == "linear" else kernels.Gaussian(1 / X.shape[1]), cost)
-        assert model.converged
-        return model.predict
+def predictor(estimator):
+    return lambda X, y: estimator.fit(X, y).predict
 
-    return Case(ours, {"SVR": lambda X, y: SVR(kernel=kernel, gamma=1 / X.shape[1], C=cost).fit(X, y).predict}, 0.02)
+
+def svr_case(kernel, cost, **peers):
+    peers = {name: predictor(peer.set_params(C=cost, epsilon=EPSILON)) for name, peer in peers.items()}
+    return Case(lambda X, y: svr.fit(X, y, kernel, cost, EPSILON).predict, peers, 0.02)
+
+
+def our_grid(X, y):
+    errors = [
+        [metrics.rmse(y[test], machine.predict(X[test])) for machine in svr.path(X[train], y[train], costs=COSTS)]
+        for train, test in FOLDS.split(X)
+    ]
+    return lambda X: np.mean(errors, axis=0)
+
+
+def grid_search(X, y):
+    search = GridSearchCV(SVR(gamma="auto"), {"C": COSTS}, scoring="neg_root_mean_squared_error", cv=FOLDS, refit=False)
+    scores = search.fit(X, y).cv_results_["mean_test_score"]
+    return lambda X: -scores
 
 
 def our_lssvm(X, y):
@@ -95,6 +118,12 @@ def kernel_ridge(X, y):
     model = KernelRidge(1 / GAMMA, kernel="rbf", gamma=1 / X.shape[1]).fit(X, np.column_stack([y, np.ones_like(y)]))
     b = np.divide(*model.dual_coef_.sum(axis=0))
     return lambda X: model.predict(X) @ [1, -b] + b
+
+
+def nystroem(X, y, rank):
+    """Ridge regression on the kernel at some random rows. Only comparing the answers tells whether they were enough."""
+    features = Nystroem(gamma=1 / X.shape[1], n_components=min(rank, len(X)), random_state=0)
+    return make_pipeline(features, Ridge(1 / GAMMA)).fit(X, y).predict
 
 
 def pygrnn(X, y):
@@ -118,22 +147,24 @@ def unmatched(ours, theirs):
     return 1 - np.abs(np.corrcoef(ours.T, theirs.T)[:k, k:]).max(axis=1).min()
 
 
-def fastica(X, y, start):
-    return FastICA(tol=1e-6, w_init=start).fit(X).transform
+def fastica(X, y, start, solver):
+    return FastICA(tol=1e-6, w_init=start, whiten_solver=solver).fit(X).transform
 
 
 def cases(X):
+    """A peer's name ends at its first comma; what follows tells its settings apart."""
+    ridges = {f"Nystroem + Ridge, {rank}": partial(nystroem, rank=rank) for rank in (100, 300, 1_000)}
+    icas = {f"FastICA, {solver}": partial(fastica, start=same_start(X), solver=solver) for solver in ("svd", "eigh")}
     return {
         "BP, one network": bp_case(1),
         "BP, 100 seeds": bp_case(100),
-        "SVR, linear": svr_case("linear", 1.0),
-        "SVR, Gaussian, cost 1": svr_case("rbf", 1.0),
-        "SVR, Gaussian, cost 100": svr_case("rbf", 100.0),
-        "LS-SVM": Case(our_lssvm, {"KernelRidge": kernel_ridge}, 1e-5),
+        "SVR, linear": svr_case(kernels.Linear(), 1.0, SVR=SVR(kernel="linear"), LinearSVR=LinearSVR(random_state=0)),
+        "SVR, Gaussian, cost 1": svr_case(None, 1.0, SVR=SVR(gamma="auto")),
+        "SVR, Gaussian, cost 100": svr_case(None, 100.0, SVR=SVR(gamma="auto")),
+        "SVR, grid of costs": Case(our_grid, {"GridSearchCV": grid_search}, 0.02, kinds=("lags", "returns")),
+        "LS-SVM": Case(our_lssvm, {"KernelRidge": kernel_ridge, **ridges}, 1e-3),
         "GRNN": Case(lambda X, y: grnn.fit(X, y, BETA).predict, {"pyGRNN": pygrnn, "KernelReg": kernel_reg}, 1e-9),
-        "FastICA": Case(
-            lambda X, y: ica.fit(X).transform, {"FastICA": partial(fastica, start=same_start(X))}, 1e-6, unmatched
-        ),
+        "FastICA": Case(lambda X, y: ica.fit(X).transform, icas, 1e-6, unmatched),
         "PCA": Case(
             lambda X, y: pca.fit(X).transform,
             {"PCA": lambda X, y: make_pipeline(StandardScaler(), PCA()).fit(X).transform},

@@ -1,58 +1,52 @@
-"""Time each method's fit and prediction beside its peer's. Linux only: it reads peak memory from the kernel.
+"""Time each method's fit and prediction beside the fastest peer that gives the same answer.
 
 python -m tests.benchmarks.speed [--seed N] [--sizes 340 2200] [NAME ...]
 """
 
 import argparse
-import multiprocessing
-import resource
 import sys
 import warnings
-from concurrent.futures import ProcessPoolExecutor
-from itertools import product
-from time import perf_counter
+from time import process_time
 
 from threadpoolctl import threadpool_limits
 
 from nnfinance.report.tables import markdown
-from tests.benchmarks.cases import KINDS, SIZES, cases, data
+from tests.benchmarks.cases import SIZES, cases, data
 
-PATIENCE = 1.5  # seconds for which a side is repeated; its fastest round counts
+PATIENCE = 0.3  # seconds for which a side is repeated; its fastest round counts
 
 
-def measure(name, peer, kind, n, seed):
-    """Give seconds to fit and to predict, the megabytes that the peak grew by, and the answer."""
-    warnings.simplefilter("ignore")
-    if name == "LS-SVM" and n > 10_000:  # on some processors, the peer's threaded Cholesky fails at this size
-        threadpool_limits(1)
+def measure(fit, X, y, queries):
+    """Give the seconds that fitting and predicting take, and the answer."""
+    rounds = []
+    while sum(rounds) < PATIENCE:
+        start = process_time()
+        answer = fit(X, y)(queries)
+        rounds.append(process_time() - start)
+    return min(rounds), answer
+
+
+def race(name, kind, n, seed):
+    """Give our seconds, how many times faster that is than the best peer, that peer, and the gap in the answers."""
     X, y, queries = data(kind, n, seed)
     case = cases(X)[name]
-    fit, rounds = case.peers[peer] if peer else case.ours, []
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    while sum(map(sum, rounds)) < PATIENCE:
-        start = perf_counter()
-        predict = fit(X, y)
-        middle = perf_counter()
-        answer = predict(X if case.on_training_rows else queries)
-        rounds.append((middle - start, perf_counter() - middle))
-    return *min(rounds, key=sum), (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024, answer
+    queries = X if case.on_training_rows else queries
+    (ours, answer), agreeing = measure(case.ours, X, y, queries), []
+    for peer, fit in case.peers.items():
+        seconds, theirs = measure(fit, X, y, queries)
+        gap, ratio = case.disagreement(answer, theirs), seconds * case.peer_repeats / ours
+        print(f"{name}, {kind}, {n:,} rows: {ratio:.2f} times {peer}, with a gap of {gap:.0e}", file=sys.stderr)
+        if gap <= case.tolerance:
+            agreeing.append((ratio, peer.partition(",")[0], gap))
+    if not agreeing:
+        sys.exit(f"No peer gives our answer to within {case.tolerance:g}.")
+    return ours, *min(agreeing)
 
 
-def in_a_new_process(*args):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-        return pool.submit(measure, *args).result()
-
-
-def row(name, case, kind, n, seed):
-    ours, peers = (
-        in_a_new_process(name, None, kind, n, seed),
-        {p: in_a_new_process(name, p, kind, n, seed) for p in case.peers},
-    )
-    peer = min(peers, key=lambda p: sum(peers[p][:2]))
-    theirs, gap = peers[peer], case.disagreement(ours[3], peers[peer][3])
-    times = [" + ".join(f"{1000 * t:,.{0 if t > 0.1 else 2}f}" for t in side[:2]) for side in (ours, theirs)]
-    ratio, agreement = sum(theirs[:2]) / sum(ours[:2]), f"{gap:.0e}" + ("" if gap <= case.tolerance else " DISAGREE")
-    return [name, kind, peer, f"{n:,}", *times, f"**{ratio:,.1f}**", f"{ours[2]:,.0f} / {theirs[2]:,.0f}", agreement]
+def row(name, kind, sizes, seed):
+    seconds, ratios, peers, gaps = zip(*(race(name, kind, n, seed) for n in sizes))
+    cells = [f"**{ratio:,.1f}** ({1000 * t:,.{0 if t > 0.01 else 1}f} ms)" for ratio, t in zip(ratios, seconds)]
+    return [name, kind, " / ".join(peers if len(set(peers)) > 1 else peers[:1]), *cells, f"{max(gaps):.0e}"]
 
 
 def main():
@@ -60,15 +54,17 @@ def main():
     parser.add_argument("names", nargs="*", default=[""], help="time only the methods whose names contain these")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
-    args, rows = parser.parse_args(), []
-    for (name, case), kind, n in product(cases(data("lags", 50, 0)[0]).items(), KINDS, args.sizes):
-        if any(wanted in name for wanted in args.names):
-            rows.append(row(name, case, kind, n, args.seed))
-            print(*rows[-1], sep=" | ", file=sys.stderr)
-    header = ["Method", "Inputs", "Peer", "Rows", "Ours, ms", "Peer, ms", "Times faster", "Peak MB, ours / peer", "Gap"]
-    print(markdown(header, rows, text_columns=3))
-    return any("DISAGREE" in cells[-1] for cells in rows)
+    args = parser.parse_args()
+    warnings.simplefilter("ignore")  # the peers warn when they stop at their limit of steps
+    threadpool_limits(1)
+    rows = [
+        row(name, kind, args.sizes, args.seed)
+        for name, case in cases(data("lags", 50, 0)[0]).items()
+        for kind in case.kinds
+        if any(wanted in name for wanted in args.names)
+    ]
+    print(markdown(["Method", "Inputs", "Peer", *(f"{n:,} rows" for n in args.sizes), "Gap"], rows, text_columns=3))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
