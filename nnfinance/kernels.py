@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 
 from nnfinance.numerics import Array, checks
-from nnfinance.numerics.distances import distances_to as distances_to
+from nnfinance.numerics.distances import distances_to
 from nnfinance.numerics.kernel import Kernel as Kernel
 
 

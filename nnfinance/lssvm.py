@@ -129,7 +129,7 @@ def fit(
     kernel = Gaussian(1 / X.shape[1]) if kernel is None else kernel
     X, y, restore = prepare("lssvm", kernel, X, y)
 
-    with bordered.singular_names(gamma):
+    with bordered.blaming(gamma):  # if the system is singular to rounding
         if len(X) <= bordered.SHORT:
             alpha, b = solve_dual(kernel, X, y, gamma)  # (17)
         elif (phi := features(kernel, X, gamma)) is not None:

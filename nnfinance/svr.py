@@ -147,6 +147,7 @@ def fit(
 ) -> Machine:
     """Solve soft-margin ε-SVR, which is `path` for one cost. The kernel is by default Gaussian with γ = 1/inputs.
 
-    Every row meets its KKT condition to `tol` standard deviations of y, or a ValueError gives the remedy.
+    Every row meets its KKT condition to `tol` standard deviations of y, or closer if y has outliers.
+    A fit that cannot get there in `max_steps` raises a ValueError with the remedy.
     """
     return next(path(X, y, kernel, [cost], epsilon, tol=tol, max_steps=max_steps))

@@ -70,7 +70,7 @@ def test_the_wrong_width_is_named(fit):
 
 
 @pytest.mark.parametrize("fit", REGRESSORS.values(), ids=REGRESSORS)
-@pytest.mark.parametrize("bad", [Y * np.nan, Y[:-1], [], X, 1.0])
+@pytest.mark.parametrize("bad", [Y * np.nan, Y[:-1], [], X.T, 1.0])
 def test_bad_targets_are_named(fit, bad):
     with pytest.raises(ValueError, match=r"^y "):
         fit(X, bad)
@@ -82,6 +82,7 @@ SETTINGS = {
     partial(rbf.fit, X, Y): {"centres": [0, 31], "epochs": [0], "runs": [0]},
     partial(grnn.fit, X, Y): {"beta": [-1, 0, np.nan, np.inf, "1"]},
     partial(svr.fit, X, Y): {"kernel": ["rbf"], "cost": [-1, 0], "epsilon": [-1], "tol": [0], "max_steps": [0]},
+    lambda cost: list(svr.path(X, Y, costs=[1, cost])): {"cost": [0, np.nan]},
     partial(lssvm.fit, X, Y): {"kernel": [kernels.Linear, kernels.Polynomial(degree=400)], "gamma": [-1, 0]},
     partial(ica.fit, X): {"scheme": ["parallel"], "contrast": ["exp"], "tol": [0], "max_iter": [0]},
     ica.LogCosh: {"a": [0.9, 2.1]},

@@ -1,23 +1,33 @@
+import tracemalloc
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import KernelCenterer
 
 from nnfinance import gradcheck, kernels, lssvm
-from nnfinance.numerics.features import features
-from tests.strategies import lagged, regression, rngs
+from tests.strategies import arrays, lagged, regression, rngs
 
 gammas = st.sampled_from([0.01, 1.0, 100.0])
-LINEAR, GAUSSIAN = kernels.Linear(), kernels.Gaussian(0.4)
+LINEAR, GAUSSIAN, CUBIC = kernels.Linear(), kernels.Gaussian(0.4), kernels.Polynomial(1 / 3, 3, 1.0)
 
 
-@given(rngs, gammas)
-def test_the_solution_minimises_equation_14(rng, gamma):
-    X, y = regression(rng)
+def plain_predictions(kernel, X, y, gamma):
+    """Solve Eq. (17) with none of the package's shortcuts."""
+    if kernel is LINEAR:  # here (17) itself loses digits that (14) keeps
+        return Ridge(1 / gamma).fit(X, y).predict(X)
+    omega = np.exp(-kernel.gamma * cdist(X, X, "sqeuclidean")) if kernel is GAUSSIAN else kernel(X, X)
+    solution = np.linalg.solve(*lssvm.bordered_system(lambda U, V: omega, X, y, gamma))
+    return omega @ solution[1:] + solution[0]
+
+
+@given(arrays((6, 2)), arrays(6), gammas, arrays(3, -1, 1))
+def test_the_solution_minimises_equation_14(X, y, gamma, move):
     model = lssvm.fit(X, y, LINEAR, gamma)
 
     def value(w, b):
@@ -26,31 +36,30 @@ def test_the_solution_minimises_equation_14(rng, gamma):
         return lssvm.objective(w @ w, xi, gamma)
 
     w = model.alpha @ X
-    assert value(w, model.b) == pytest.approx(model.objective)
-    assert value(w + 1e-3 * rng.normal(size=3), model.b + 1e-3 * rng.normal()) > model.objective
+    assert value(w, model.b) == pytest.approx(model.objective, abs=1e-7)
+    assert value(w + move[:2], model.b + move[2]) >= model.objective - 1e-6
 
 
 @pytest.mark.gradcheck
-@given(rngs, gammas)
-def test_the_lagrangian_is_stationary_at_the_solution(rng, gamma):
-    X, y = regression(rng, n=8)
+@given(arrays((4, 2), -3, 3), arrays(4), gammas, arrays(11))
+def test_the_lagrangian_is_stationary_at_the_solution(X, y, gamma, elsewhere):
+    def arguments(v):
+        return v[:2], v[2], v[3:7], v[7:], X, y, gamma
+
     alpha, b = lssvm.solve_dual(LINEAR, X, y, gamma)
-    w, lam = alpha @ X, -alpha
-    assert_allclose(np.hstack(lssvm.kkt_conditions(w, b, lam / gamma, lam, X, y, gamma)), 0, atol=1e-9)
-
-    def lagrangian(v):
-        return lssvm.lagrangian(v[:3], v[3], v[4:12], v[12:], X, y, gamma)
-
-    assert_allclose(gradcheck.numerical_gradient(lagrangian, np.hstack([w, b, lam / gamma, lam])), 0, atol=1e-8)
+    solution = np.hstack([alpha @ X, b, -alpha / gamma, -alpha])
+    assert_allclose(np.hstack(lssvm.kkt_conditions(*arguments(solution))), 0, atol=1e-8)
+    for point in (solution, elsewhere):
+        slopes = gradcheck.numerical_gradient(lambda v: lssvm.lagrangian(*arguments(v)), point)
+        assert_allclose(np.hstack(lssvm.kkt_conditions(*arguments(point))), slopes, atol=1e-4)
 
 
-@given(rngs, gammas)
-def test_the_bordered_system_has_the_blocks_of_equation_17(rng, gamma):
-    X, y = regression(rng, n=5)
-    system, right = lssvm.bordered_system(GAUSSIAN, X, y, gamma)
-    ones = np.ones((5, 1))
-    assert_allclose(system, np.block([[0, ones.T], [ones, GAUSSIAN(X, X) + np.eye(5) / gamma]]))
-    assert_allclose(right, [0, *y])
+@given(arrays((5, 2)), arrays(5), arrays(5), st.floats(-10, 10), gammas)
+def test_the_bordered_system_has_the_blocks_of_equation_17(X, y, alpha, b, gamma):
+    """Its rows are what is left of (16), with w = Xᵀα and ξ = −α/γ."""
+    system, right = lssvm.bordered_system(LINEAR, X, y, gamma)
+    _, by_b, _, by_lambda = lssvm.kkt_conditions(alpha @ X, b, -alpha / gamma, -alpha, X, y, gamma)
+    assert_allclose(system @ [b, *alpha] - right, [-by_b, *by_lambda], atol=1e-10)
 
 
 @given(rngs, gammas)
@@ -68,11 +77,35 @@ def test_the_predictor_is_kernel_ridge_on_the_centred_kernel(rng, gamma):
     assert_allclose(lssvm.fit(X, y, GAUSSIAN, gamma).predict(queries), expected, atol=1e-9)
 
 
-@given(rngs, gammas, st.just(LINEAR))
-def test_equation_14_on_explicit_features_gives_the_answer_of_17(rng, gamma, kernel):
-    X, y = regression(rng, n=120, inputs=2)
-    primal, dual = lssvm.solve_primal(features(kernel, X, gamma), y, gamma), lssvm.solve_dual(kernel, X, y, gamma)
-    assert_allclose(np.hstack(primal), np.hstack(dual), atol=1e-6 * gamma)
+@given(arrays((6, 3), -3, 3), arrays(6), gammas)
+def test_equation_14_on_explicit_features_gives_the_answer_of_17(phi, y, gamma):
+    primal, dual = lssvm.solve_primal(phi, y, gamma), lssvm.solve_dual(LINEAR, phi, y, gamma)
+    assert_allclose(np.hstack(primal), np.hstack(dual), atol=1e-8 * gamma)
+
+
+@settings(max_examples=settings().max_examples // 2)
+@given(
+    st.sampled_from([LINEAR, GAUSSIAN, CUBIC]),
+    st.sampled_from([1, 3]),
+    st.sampled_from([0, 30]),
+    st.sampled_from([0, 30, 1000]),
+    st.sampled_from([0.01, 100, 1e5, 1e9]),
+)
+@example(CUBIC, 3, 30, 0, 100)
+@example(CUBIC, 3, 0, 1000, 100)
+@example(GAUSSIAN, 1, 0, 0, 1e9)
+@example(GAUSSIAN, 1, 30, 1000, 1e5)
+def test_a_long_series_gives_the_plain_answer_or_names_gamma(kernel, inputs, offset, wild, gamma):
+    X, y = regression(np.random.default_rng(0), 1_001, inputs)
+    X[0, 0] = wild
+    X += offset
+    try:
+        model = lssvm.fit(X, y, kernel, gamma)
+    except ValueError as error:
+        assert "lower gamma, or scale X" in str(error)
+        assert gamma > 100 or (kernel is CUBIC and offset + wild > 0)
+    else:
+        assert_allclose(model.predict(X), plain_predictions(kernel, X, y, gamma), atol=1e-3 * y.std())
 
 
 def test_a_long_series_of_raw_prices_keeps_its_digits():
@@ -114,3 +147,20 @@ def test_an_exactly_singular_system_names_gamma():
 
 def test_one_row_gives_its_own_target():
     assert lssvm.fit([[4]], [7], LINEAR).predict([[9]]) == 7
+
+
+def test_a_long_series_with_few_features_never_needs_equation_17():
+    X, y = regression(np.random.default_rng(0), 1001, inputs=1)
+    assert_allclose(lssvm.fit(X, y, GAUSSIAN, max_system=10).predict(X), y, atol=1)
+    with pytest.raises(ValueError, match="over the limit of 10; this kernel needs the whole system"):
+        lssvm.fit(X, y, kernels.Sigmoid(), max_system=10)
+
+
+def test_more_columns_than_rows_take_no_more_memory_than_the_rows_need():
+    X, y = regression(np.random.default_rng(0), 1001, inputs=3000)
+    tracemalloc.start()
+    model = lssvm.fit(X, y, LINEAR)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2 * X.nbytes
+    assert_allclose(y - model.predict(X), model.alpha / 100, atol=1e-10)

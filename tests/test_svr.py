@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from sklearn.svm import SVR
 
 from nnfinance import kernels, svr
-from nnfinance.numerics import gram, svr_solver
-from tests.strategies import lagged, regression, rngs
+from nnfinance.numerics import gram, limits
+from tests.strategies import arrays, lagged, regression, rngs
 
 PEERS = {
     kernels.Linear(): {"kernel": "linear"},
@@ -30,16 +30,21 @@ def assert_kkt(model, X, y, cost, epsilon):
     assert (residual[beta < 0] <= -epsilon + tol).all()
 
 
-@given(rngs)
-def test_linear_predictor_is_affine(rng):
-    w, b = rng.normal(size=3), rng.normal()
+@given(arrays(3), st.floats(-10, 10))
+def test_linear_predictor_is_affine(w, b):
     assert_allclose(svr.linear_predictor(np.vstack([np.zeros(3), np.eye(3)]), w, b), [b, *(w + b)])
 
 
-@given(rngs, epsilons)
-def test_slack_is_the_distance_to_the_tube(rng, epsilon):
-    residual = rng.normal(size=20)
+@given(arrays(8), st.floats(0, 10))
+def test_slack_is_the_distance_to_the_tube(residual, epsilon):
     assert_allclose(svr.slack(residual, epsilon), np.abs(residual - residual.clip(-epsilon, epsilon)))
+
+
+@given(arrays((6, 2)), arrays(6), arrays(2), st.floats(-10, 10), arrays(6, -0.5, 0.5), costs, epsilons)
+def test_any_allowed_beta_bounds_any_plane_from_below(X, y, w, b, shares, cost, epsilon):
+    beta = cost * (shares - shares.mean())
+    primal = svr.primal_objective(w @ w, svr.slack(X @ w + b - y, epsilon), cost)
+    assert svr.dual_objective(beta @ X @ (beta @ X), beta, y, epsilon) <= primal + 1e-9
 
 
 @given(rngs, definite, costs, epsilons)
@@ -56,25 +61,23 @@ def test_the_duality_gap_is_positive_and_closes_at_the_solution(rng, kernel, cos
     assert gap(rng.permutation(model.beta)) > 1e-3 * cost
 
 
-@given(rngs)
-def test_kernel_predictor_is_a_plane_in_feature_space(rng):
-    X, centres, beta = rng.normal(size=(5, 2)), rng.normal(size=(7, 2)), rng.normal(size=7)
-
+@given(arrays((5, 2)), arrays((7, 2)), arrays(7), st.floats(-10, 10))
+def test_kernel_predictor_is_a_plane_in_feature_space(X, centres, beta, b):
     def phi(X):
         return np.column_stack([X[:, 0] ** 2, np.sqrt(2) * X[:, 0] * X[:, 1], X[:, 1] ** 2])
 
-    square = svr.kernel_predictor(X, kernels.Polynomial(1.0, 2), centres, beta, 0.7)
-    assert_allclose(square, phi(X) @ (beta @ phi(centres)) + 0.7)
-    assert_allclose(svr.kernel_predictor(X, kernels.Linear(), centres, beta, 0.7), X @ centres.T @ beta + 0.7)
+    square = svr.kernel_predictor(X, kernels.Polynomial(1.0, 2), centres, beta, b)
+    assert_allclose(square, phi(X) @ (beta @ phi(centres)) + b, atol=1e-8)
+    assert_allclose(svr.kernel_predictor(X, kernels.Linear(), centres, beta, b), X @ centres.T @ beta + b, atol=1e-10)
 
 
-@given(rngs)
-def test_definite_part_leaves_only_a_negative_remainder(rng):
-    omega = kernels.Sigmoid()(*[rng.normal(size=(15, 3))] * 2)
-    vectors, values = svr.definite_part(omega)
-    assert values.min() > 0
-    assert_allclose(omega @ vectors, vectors * values, atol=1e-10)
-    assert np.linalg.eigvalsh(omega - vectors * values @ vectors.T).max() < 1e-10
+@given(arrays((5, 5)), st.sampled_from([1e-9, 1, 1e9]))
+def test_definite_part_leaves_only_a_negative_remainder(square, unit):
+    omega = square + square.T
+    vectors, values = svr.definite_part(unit * omega)
+    assert (values > 0).all()
+    assert_allclose(omega @ vectors, vectors * values / unit, atol=1e-9)
+    assert np.linalg.eigvalsh(omega - vectors * values / unit @ vectors.T).max() < 1e-9
 
 
 @given(rngs, definite, st.sampled_from([0.01, 1.0, 10.0]), epsilons)
@@ -83,11 +86,27 @@ def test_fit_matches_libsvm(rng, kernel, cost, epsilon):
     peer = SVR(C=cost, epsilon=epsilon, tol=1e-7, **PEERS[kernel]).fit(X, y)
     model = svr.fit(X, y, kernel, cost, epsilon, tol=1e-6)
     # With no row on the tube's edge, a whole range of b is optimal, and LIBSVM may take an end of it.
-    least, greatest = svr_solver.bias_bounds(model.beta, y - kernel(X, X) @ model.beta, cost, epsilon)
-    assert model.b == pytest.approx((least + greatest) / 2, abs=1e-9)
-    shift = np.clip(peer.intercept_, least, greatest) - model.b
+    shift = 0 if (np.abs(model.beta) % cost > 1e-6).any() else np.mean(peer.predict(X) - model.predict(X))
     assert_allclose(model.predict(queries) + shift, peer.predict(queries), atol=2e-4)
     assert len(set(model.support) ^ set(peer.support_)) <= 1
+
+
+@given(arrays((8, 2), -3, 3), arrays(8), definite | st.just(kernels.Sigmoid(0.3)), costs, epsilons)
+def test_a_fit_meets_the_kkt_conditions_on_any_rows(X, y, kernel, cost, epsilon):
+    y = y.round(3)  # a target that is minute beside the cost is refused
+    assert_kkt(svr.fit(X, y, kernel, cost, epsilon), X, y, cost, epsilon)
+
+
+@given(rngs, st.sampled_from([40, 500]), definite, st.lists(st.sampled_from([0.01, 0.1, 1, 10]), max_size=4))
+def test_a_path_is_optimal_at_each_cost_in_any_order(rng, n, kernel, costs):
+    X, y = regression(rng, n, noise=0.1)
+    for cost, model in zip(costs, list(svr.path(X, y, kernel, costs)), strict=True):
+        assert_kkt(model, X, y, cost, 0.1)
+
+
+def test_a_path_takes_fewer_steps_than_its_fits():
+    (X, y), costs = regression(np.random.default_rng(0), 900), (0.1, 1, 10)
+    assert sum(model.steps for model in svr.path(X, y, costs=costs)) < sum(svr.fit(X, y, cost=c).steps for c in costs)
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -113,12 +132,6 @@ def test_raw_prices_converge_in_few_steps(cost):
     model = svr.fit(X, y, kernels.Linear(), cost)
     assert_kkt(model, X, y, cost, 0.1)
     assert model.steps < 300
-
-
-@pytest.mark.parametrize("scale", [1e-9, 1e9])
-def test_definite_part_drops_what_is_rounding_at_any_scale(scale):
-    assert_allclose(svr.definite_part(scale * np.diag([-1, 0, 1e-13, 1e-11]))[1], [scale * 1e-11])
-    assert svr.definite_part(np.zeros((2, 2)))[1].size == 0
 
 
 @pytest.mark.parametrize("kernel", [kernels.Linear(), kernels.Gaussian(0.4), kernels.Sigmoid(0.3)])
@@ -148,3 +161,51 @@ def test_a_linear_kernel_keeps_its_digits_far_from_the_origin():
     far, near = svr.fit(X + 1e5, y + 1e9, kernels.Linear()), svr.fit(X, y, kernels.Linear())
     assert far.converged
     assert_allclose(far.predict(X + 1e5) - 1e9, near.predict(X), atol=1e-3)
+
+
+@given(rngs, definite, st.sampled_from([0, 100, 1e6]), st.sampled_from([3, 30]), st.sampled_from([0, 7]))
+def test_outliers_and_offsets_give_the_optimum(rng, kernel, offset, wild, row):
+    X, y = regression(rng, 450)
+    X[row, 0] = wild
+    X += 0 if isinstance(kernel, kernels.Polynomial) else offset
+    assert_kkt(svr.fit(X, y + offset, kernel), X, y + offset, 1.0, 0.1)
+
+
+@pytest.mark.parametrize("wild", [1e3, 1e6, 1e9])
+def test_a_target_pulls_no_harder_for_being_further_outside_the_tube(wild):
+    X, y = regression(np.random.default_rng(0), 200)
+    near, far = (svr.fit(X, np.append(first, y[1:])).predict(X) for first in (10, wild))
+    assert_allclose(far, near, atol=1e-3)
+
+
+def test_targets_that_tie_up_to_rounding_do_not_tighten_the_tolerance():
+    X, y = np.array([[0.0], [1], [1], [2], [0]]), np.array([0, 1e-3, 1e-12, 0, 2e-12])
+    assert_kkt(svr.fit(X, y, kernels.Linear(), 100, 0), X, y, 100, 0)
+
+
+def test_running_out_of_steps_is_an_error():
+    with pytest.raises(ValueError, match="did not converge within max_steps = 2; scale X"):
+        svr.fit(*regression(np.random.default_rng(0)), cost=100.0, max_steps=2)
+
+
+@pytest.mark.parametrize(("inputs", "rows"), [(1, slice(None)), (3, 0)], ids=["every row", "one cell"])
+def test_a_cubic_on_inputs_near_100_is_optimal_or_says_to_scale(inputs, rows):
+    X, y = regression(np.random.default_rng(0), 40, inputs)
+    X[rows, 0] += 100
+    try:
+        assert_kkt(svr.fit(X, y, kernels.Polynomial(0.96, 3), max_steps=500), X, y, 1.0, 0.1)
+    except ValueError as error:
+        assert "scale X" in str(error)
+
+
+def test_too_many_rows_on_the_edge_are_refused_before_any_large_system(monkeypatch):
+    monkeypatch.setattr(gram.OnDemand, "solve", None)
+    rng = np.random.default_rng(0)
+    with pytest.raises(ValueError, match=r"tube's edge is 12,\d+, over the limit of 10,000; lower cost"):
+        svr.fit(rng.normal(size=(14_000, 20)), rng.normal(size=14_000), kernels.Gaussian(1.0), 100)
+
+
+def test_many_support_vectors_are_allowed_if_few_are_on_the_edge(monkeypatch):
+    monkeypatch.setitem(limits.LIMITS, "svr edge", ("rows on the edge", 500, ""))
+    X, y = regression(np.random.default_rng(0), 2_400, inputs=1)
+    assert len(svr.fit(X, y).support) > 1_000

@@ -8,11 +8,11 @@ import numpy as np
 from nnfinance.numerics import Array, limits, symmetric
 from nnfinance.numerics.kernel import Kernel, fill
 
-SHORT = 500  # the most rows for which Eq. (17) is built as it is printed
+SHORT = 1_000  # the most rows for which Eq. (17) is built as it is printed
 
 
 def solve_long(kernel: Kernel, X: Array, y: Array, gamma: float, max_rows: int | None) -> tuple[Array, float]:
-    """Give the α and b of `lssvm.solve_dual`, holding one matrix where that holds three."""
+    """Give the α and b of `lssvm.solve_dual`, with one matrix in memory where that has several."""
     limits.require("lssvm system", len(X), max_rows)
     system = np.zeros((len(X) + 1, len(X) + 1))
     fill(system[1:, 1:], kernel, X, lower=kernel.definite)
@@ -30,7 +30,7 @@ def require_digits(kernel: Kernel, X: Array, y: Array, alpha: Array) -> None:
 
 
 @contextmanager
-def singular_names(gamma: float) -> Iterator[None]:
+def blaming(gamma: float) -> Iterator[None]:
     """Turn a singular system into an error that gives the remedy."""
     try:
         yield

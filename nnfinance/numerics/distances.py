@@ -5,13 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from nnfinance.numerics import Array
+from nnfinance.numerics.blocks import blocks
 
 
 def distances_to(V: Array) -> Callable[[Array], Array]:
     """Prepare ‖u − v‖² against the rows of V: (n, inputs), as a function of U: (m, inputs) -> (m, n)."""
     # ‖u‖² − 2 u·v + ‖v‖² is one fast matrix product, but it cancels when u and v are close to each other and
     # far from the origin. So the origin moves into the data, and the close pairs are done again the slow way.
-    origin, right = V[0, :, None], np.ones((V.shape[1] + 2, len(V)))
+    origin = np.sort(V[[0, len(V) // 2, -1]], axis=0)[1, :, None]  # the median of three rows, in case one is wild
+    right = np.ones((V.shape[1] + 2, len(V)))
     v = np.subtract(V.T, origin, out=right[:-2])
     right[-1] = np.einsum("ij,ij->j", v, v)
     v *= -2.0
@@ -22,10 +24,10 @@ def distances_to(V: Array) -> Callable[[Array], Array]:
         left[-2] = np.einsum("ij,ij->j", u, u)
         d2 = left.T @ right
         close = np.flatnonzero(d2 < 1e-5 * left[-2, :, None])
-        if len(close):
-            i, j = np.divmod(close, len(V))
+        for some in blocks(len(close), V.shape[1]):
+            i, j = np.divmod(close[some], len(V))
             difference = U.take(i, axis=0) - V.take(j, axis=0)
-            d2.put(close, np.einsum("ij,ij->i", difference, difference))
+            d2.put(close[some], np.einsum("ij,ij->i", difference, difference))
         return d2
 
     return distances

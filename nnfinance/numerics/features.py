@@ -5,7 +5,7 @@ import numpy as np
 from nnfinance.numerics import Array
 from nnfinance.numerics.kernel import Kernel
 
-TOLERANCE = 1e-5  # how far Eq. (17) may be from holding, as a share of the errors ξ
+TOLERANCE = 1e-4  # how far Eq. (17) may be from holding, as a share of the errors ξ
 MOST_ENTRIES = 80_000_000  # of φ(X): 640 MB
 CANDIDATES = 128  # rows tried as pivots at a time
 

@@ -1,7 +1,7 @@
-"""Ways to hold the kernel matrix Ωᵢⱼ = K(xᵢ, xⱼ) for the SVR solver. Machinery: neither paper discusses it.
+"""Ways to hold the kernel matrix Ωᵢⱼ = K(xᵢ, xⱼ) for the SVR solver.
 
-Each offers `times(v)`, which is Ωv; `subset(rows)`, which is Ω[rows, rows]; and `solve(ridge, right)`,
-which solves (Ω + ridge I) v = right.
+Each offers `largest()`, its largest entry; `times(v)`, which is Ωv; `subset(rows)`, which is Ω[rows, rows], or Ω for
+all the rows; and `solve(ridge, right)`, which solves (Ω + ridge I) v = right.
 """
 
 from dataclasses import dataclass
@@ -26,12 +26,16 @@ class Stored:
 
     omega: Array
 
+    def largest(self) -> float:
+        return float(self.omega.diagonal().max())
+
     def times(self, v: Array) -> Array:
         used = v.nonzero()[0]
         return v @ self.omega if 3 * len(used) > len(v) else v[used] @ self.omega.take(used, axis=0)
 
     def subset(self, rows: Indices) -> "Stored":
-        return Stored(self.omega.take(rows[:, None] * len(self.omega) + rows))
+        n = len(self.omega)
+        return self if len(rows) == n else Stored(self.omega.take(rows[:, None] * n + rows))
 
     def solve(self, ridge: float, right: Array) -> Array:
         return solve_ridge(self.omega.copy(), ridge, right)
@@ -42,6 +46,9 @@ class Factored:
     """Ω as φ(X) φ(X)ᵀ. For the linear kernel, φ(X) is X."""
 
     phi: Array
+
+    def largest(self) -> float:
+        return float(np.einsum("ij,ij->i", self.phi, self.phi).max())
 
     def times(self, v: Array) -> Array:
         return self.phi @ (v @ self.phi)
@@ -64,6 +71,9 @@ class OnDemand:
     kernel: Kernel
     X: Array
 
+    def largest(self) -> float:
+        return float(self.kernel.diagonal(self.X).max())
+
     def times(self, v: Array) -> Array:
         return expand(self.kernel, self.X, self.X[v != 0], v[v != 0])
 
@@ -84,10 +94,3 @@ Gram = Stored | Factored | OnDemand
 def of(kernel: Kernel, X: Array) -> Gram:
     """Hold the Ω of a positive definite kernel."""
     return Factored(X) if kernel.linear else OnDemand(kernel, X)
-
-
-def largest(gram: Gram) -> float:
-    """Give Ω's largest entry."""
-    if isinstance(gram, Factored):
-        return float(np.einsum("ij,ij->i", gram.phi, gram.phi).max())
-    return float((gram.omega if isinstance(gram, Stored) else gram.kernel.diagonal(gram.X)).max())

@@ -39,8 +39,8 @@ def prepare(method: str, kernel: Kernel, X: Array, y: Array) -> tuple[Array, Arr
         raise ValueError(f"kernel must be one such as kernels.Linear() or kernels.Gaussian(gamma=1.0), not {kernel!r}")
     kind = ", linear" if kernel.linear else "" if kernel.definite else ", indefinite"
     limits.require(f"svr rows{kind}" if method == "svr" else "lssvm rows", len(X))
-    origin = X.mean(axis=0) if kernel.linear else np.zeros(X.shape[1])
-    moved = X - origin
+    origin = np.ones(len(X)) @ X / len(X) if kernel.linear else np.zeros(X.shape[1])
+    moved = X - origin if kernel.linear else X.copy()
     with np.errstate(over="ignore"):
         if not np.abs(kernel.diagonal(moved)).max() <= checks.LARGEST:
             raise ValueError("the kernel overflows on X; scale X to a standard deviation near 1")

@@ -12,12 +12,16 @@ LIMITS = {
     "svr rows": (ROWS, 50_000, LATEST),
     "svr rows, linear": (ROWS, 1_000_000, LATEST),
     "svr rows, indefinite": (ROWS, 4_000, LATEST),
-    "svr edge": ("the number of rows on the tube's edge", 10_000, "lower cost or the kernel's gamma"),  # 800 MB
+    "svr edge": (  # 800 MB
+        "the number of rows expected on the tube's edge",
+        10_000,
+        "lower cost or the kernel's gamma, or fit on fewer rows",
+    ),
     "lssvm rows": (ROWS, 100_000, LATEST),
     "lssvm system": (  # 3.2 GB
         ROWS,
         20_000,
-        "this kernel needs the whole system (17): use fewer rows or inputs, a lower gamma, or a wider kernel",
+        "this kernel needs the whole system (17): use fewer rows or inputs, scale X, or lower either gamma",
     ),
     "pca columns": (COLUMNS, 2_000, FEWER),
     "pca values": ("the number of values in X", 50_000_000, "fit on fewer rows"),
@@ -29,8 +33,13 @@ LIMITS = {
 }
 
 
-def require(name: str, size: int, most: int | None = None) -> None:
-    """Refuse a size over the named limit, or over `most` where the caller has a limit of its own."""
+def most(name: str) -> int:
+    """Give the named limit."""
+    return LIMITS[name][1]
+
+
+def require(name: str, size: int, limit: int | None = None) -> None:
+    """Refuse a size over the named limit, or over the caller's own."""
     what, usual, remedy = LIMITS[name]
-    if size > (most := most or usual):
-        raise ValueError(f"{what} is {size:,}, over the limit of {most:,}; {remedy}")
+    if size > (limit := limit or usual):
+        raise ValueError(f"{what} is {size:,}, over the limit of {limit:,}; {remedy}")

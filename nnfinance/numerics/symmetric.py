@@ -24,11 +24,20 @@ def solve(A: Array, right: Array, definite: bool = True) -> Array:
         x[rows] -= A[below, rows].T @ x[below]
         if start == 0:
             break
-        inverse = np.linalg.inv(np.linalg.cholesky(A[rows, rows]))
-        A[rows, :start], x[rows] = inverse @ A[rows, :start], inverse @ x[rows]
-        done.append((rows, inverse))
+        factor = np.linalg.cholesky(A[rows, rows])
+        inverse = np.linalg.inv(factor)
+        A[rows, :start], x[rows] = divide(factor, inverse, A[rows, :start]), divide(factor, inverse, x[rows])
+        done.append((rows, factor, inverse))
         stop = start
     x[:stop] = np.linalg.solve(np.where(np.tri(stop), A[rows, rows], A[rows, rows].T), x[:stop])
-    for rows, inverse in reversed(done):
-        x[rows] = inverse.T @ (x[rows] - A[rows, : rows.start] @ x[: rows.start])
+    for rows, factor, inverse in reversed(done):
+        x[rows] = divide(factor.T, inverse.T, x[rows] - A[rows, : rows.start] @ x[: rows.start])
     return x
+
+
+def divide(factor: Array, inverse: Array, B: Array) -> Array:
+    """Solve factor Z = B. The inverse is quick, but a near-singular one loses digits; a second pass regains them."""
+    Z = inverse @ B
+    if factor.diagonal().max() > 100 * factor.diagonal().min():
+        Z += inverse @ (B - factor @ Z)
+    return Z
