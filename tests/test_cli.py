@@ -127,12 +127,15 @@ def test_a_picture_of_the_users_own_is_refused_before_the_work(run, tmp_path, co
 
 def test_figure_draws_over_its_own_picture_and_prints_the_scores_of_its_settings(run, tmp_path):
     assert run("figure", "liu2011_fig04")[0] == run("figure", "liu2011_fig04")[0] == 0
-    status, out, err = run("figure", "liu2011_fig09", "--set", "epochs=3", "--set", "Output=Sigmoid", "--set", "eta=.5")
-    study = liu2011.Study(datasets.load("set2"), liu2011.Settings(epochs=3, output="sigmoid", eta=0.5))
+    status, out, err = run(
+        "figure", "liu2011_fig09", "--set", "epochs=3e0", "--set", "Output=Sigmoid", "--set", "eta=.01"
+    )
+    study = liu2011.Study(datasets.load("set2"), liu2011.Settings(epochs=3, output="sigmoid", eta=0.01))
     scores = study.score("pca-bp")
-    printed = [float(re.split(r"\s{2,}", line)[2]) for line in out.splitlines()[2:]]
+    printed = [float(re.split(r"\s{2,}", line)[2]) for line in out.splitlines()[2:4]]
     assert (status, printed) == (0, pytest.approx([scores["naive"].rmse, scores["pca-bp"].rmse], rel=1e-3))
     assert "Training the networks" in err
+    assert ("PCA-BP is untrained" in out, study.pca_bp.trained) == (True, False)
     assert sorted(path.name for path in tmp_path.glob("*.png")) == ["liu2011_fig04.png", "liu2011_fig09.png"]
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
+from itertools import product
 from typing import Any, Literal, get_args, get_origin
 
 from nnfinance.data import datasets
 from nnfinance.report import liu2011, ma2021
 from nnfinance.report.exhibit import Exhibit, Paper
-from nnfinance.report.tables import aligned, assignments
+from nnfinance.report.tables import LABELS, aligned, assignments
 from nnfinance.studies import together
 from nnfinance.studies.study import Experiment
 from nnfinance.studies.together import Wanted
@@ -29,7 +30,7 @@ def find(kind: str, names: Sequence[str]) -> list[Exhibit]:
     """Give the figures or tables of these names. A paper's name stands for all of its own."""
     known = {exhibit.name: exhibit for exhibit in exhibits(kind)}
     found: dict[str, Exhibit] = {}
-    for name in names:
+    for name in (str(name).lower().removesuffix(".png") for name in names):
         matches = {key: exhibit for key, exhibit in known.items() if name in (key, key.partition("_")[0])}
         if not matches:
             raise ValueError(f"there is no {kind} {name!r}; choose from {', '.join([*known, *PAPERS])}")
@@ -88,7 +89,15 @@ class Request:
     def text(self, exhibit: Exhibit) -> str:
         """Give a table, or the scores of what a figure shows."""
         studies = [self.studies[key] for key in exhibit.series]
+        lines = [self.caption(exhibit)]
         if exhibit.kind == "table":
-            return f"{self.caption(exhibit)}\n{aligned(*exhibit.make(*studies))}"
-        scores = f"\n{aligned(*paper_of(exhibit).scores(studies[0], exhibit.models))}" if exhibit.models else ""
-        return self.caption(exhibit) + scores
+            lines.append(aligned(*exhibit.make(*studies)))
+        elif exhibit.models:
+            lines.append(aligned(*paper_of(exhibit).scores(studies[0], exhibit.models)))
+        lines += [
+            f"{LABELS[model]} is untrained on {study.data.title}: its training RMSE is {study[model].misfit:.3g} times "
+            "a linear regression's. Try more epochs, or another eta."
+            for study, model in product(studies, exhibit.models)
+            if not study[model].trained
+        ]
+        return "\n".join(lines)

@@ -50,5 +50,5 @@ def parse(assignment: str) -> tuple[str, Any]:
         raise ValueError(f"--set takes KEY=VALUE, such as hidden=9, not {assignment!r}")
     value: Any = None if text == "none" else text
     with suppress(ValueError):
-        value = int(text) if text.isdigit() else float(text)
+        value = int(float(text)) if float(text).is_integer() else float(text)
     return name.replace("-", "_"), value

@@ -7,7 +7,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor, wait
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -80,6 +80,8 @@ def workers() -> Iterator[Run]:
     with ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _serve_the_parent) as pool:
         try:
             yield partial(_run, pool)
+        except BrokenExecutor:
+            raise OSError("a worker process was killed, perhaps for lack of memory; try again") from None
         except BaseException:
             for process in set(multiprocessing.active_children()) - others:
                 process.terminate()

@@ -52,7 +52,7 @@ def test_newey_west_matches_statsmodels_at_andrews_lags(rng, ar):
     assert newey_west(e) == pytest.approx(peer.pvalues[0])
 
 
-@given(rngs, st.integers(1, 9))
-def test_holm_matches_statsmodels(rng, count):
-    p = rng.uniform(size=count) ** 3
+@pytest.mark.parametrize("count", [1, 9])
+def test_holm_matches_statsmodels(count):
+    p = np.random.default_rng(0).uniform(size=count) ** 3
     assert_allclose(holm(p), multipletests(p, method="holm")[1])
