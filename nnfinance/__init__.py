@@ -36,15 +36,19 @@ def compare(data: Any, **options: Any) -> "Report":
     The options are those of `nnfinance compare`, with underscores: protocol, weekly, start, end, lags,
     test_share, models, refit and seed; and for reading, ticker, column, date_column, columns, date_order,
     decimal, encoding and sheet. Raises ValueError, naming the cause, for prices that cannot be compared.
+
+    `own={"forest": estimator}` adds your models, on the same standardised lags as ours. Each is an object with
+    `fit` and `predict`, of which a copy is fitted, or a function like `svr.fit`, which is called with X and y.
     """
     # Imported here, so that the equations and `--help` load nothing that they do not need.
     from nnfinance.data import reader
     from nnfinance.report.comparison import Report
     from nnfinance.studies import compare as comparison
 
-    reading = reader.ReadOptions(
-        **{f.name: options.pop(f.name) for f in fields(reader.ReadOptions) if f.name in options}
-    )
+    for_comparing, for_reading = ([f.name for f in fields(kind)] for kind in (comparison.Options, reader.ReadOptions))
+    if unknown := [name for name in options if name not in for_comparing + for_reading]:
+        raise ValueError(f"compare has no option {unknown[0]!r}; choose from {', '.join(for_comparing + for_reading)}")
+    reading = reader.ReadOptions(**{name: options.pop(name) for name in for_reading if name in options})
     settings = comparison.Options(**options)
     prices = (
         reader.read_prices(data, reading) if isinstance(data, str | PathLike) else reader.from_object(data, reading)

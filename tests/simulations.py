@@ -8,28 +8,50 @@ from nnfinance.studies import compare as comparison
 from tests.strategies import market
 
 
+def with_returns(rng, returns):
+    """Give these log returns all six daily series."""
+    prices = market(rng, len(returns))
+    factor = 50 * np.exp(np.cumsum(returns)) / prices.close
+    return replace(prices, series={key: v if key == "volume" else v * factor for key, v in prices.series.items()})
+
+
 def turbulent(rng, n):
     """A random walk whose volatility clusters: GARCH(1, 1), with fat-tailed shocks."""
     variance, returns = 4e-4, []
-    for shock in rng.standard_t(6, size=n) / np.sqrt(1.5):
+    for shock in rng.standard_t(4, size=n) / np.sqrt(2):
         returns.append(np.sqrt(variance) * shock)
         variance = 8e-6 + 0.1 * returns[-1] ** 2 + 0.88 * variance
-    return replace(market(rng, n), series={"close": 50 * np.exp(np.cumsum(returns))})
+    return with_returns(rng, returns)
 
 
-WORLDS = {
-    "random walk": market,
-    "weak drift": lambda rng, n: market(rng, n, drift=0.002),
-    "strong drift": lambda rng, n: market(rng, n, drift=0.01),
-    "clustered volatility": turbulent,
-    "AR(1) of 0.5": lambda rng, n: market(rng, n, ar=0.5),
+def planted(signal):
+    """Make a world whose returns, in percent, are zₜ = signal(zₜ₋₁, zₜ₋₂) + noise of deviation 1."""
+
+    def world(rng, n):
+        z = rng.normal(size=n)
+        for t in range(2, n):
+            z[t] += signal(z[t - 1], z[t - 2])
+        return with_returns(rng, z / 100)
+
+    return world
+
+
+WALKS = {
+    "plain walk": market,
+    "drifting walk": lambda rng, n: market(rng, n, drift=0.004),
+    "heavy-tailed, clustered walk": turbulent,
+}
+WORLDS = WALKS | {
+    "AR(1) of 0.1": planted(lambda a, b: 0.1 * a),
+    "AR(1) of 0.2": planted(lambda a, b: 0.2 * a),
+    "sine": planted(lambda a, b: 0.9 * np.sin(2 * a)),
+    "product": planted(lambda a, b: 1.2 * np.tanh(a) * np.tanh(b)),
 }
 
 
-def trial(world, rows, seed, models=None):
-    """Hide the last price. Return whether a model won, and the share of the intervals that hold that price."""
+def trial(world, rows, seed, models=None, protocol="changes"):
+    """Hide the last price, and compare. Give the winners, whether each interval holds that price, and the ratios."""
     prices = WORLDS[world](np.random.default_rng(seed), rows + 1)
-    result = comparison.run(prices, comparison.Options(end=str(prices.dates[-2]), models=models))
-    return bool(result.beats_naive), np.mean(
-        [low <= prices.close[-1] <= high for low, high in result.intervals.values()]
-    )
+    result = comparison.run(prices, comparison.Options(protocol, end=str(prices.dates[-2]), models=models))
+    covers = [low <= prices.close[-1] <= high for low, high in filter(None, result.intervals.values())]
+    return result.beats_naive, covers, {s.model: s.ratio for s in result.scores}

@@ -12,6 +12,7 @@ from nnfinance.numerics import Array
 
 COVERAGE = 0.9
 MEMORY = 0.94  # the weight that recent volatility keeps from one period to the next
+ASTRAY = 1.2  # times the last price's error; beyond it, over 30% of a model's squared error is its own bias
 
 
 def recent_volatility(close: Array, test: int) -> Array:
@@ -36,3 +37,15 @@ def interval(forecast: Forecast, upcoming: float, volatility: Array) -> tuple[fl
     width = conformal_quantile(np.abs(log_errors(forecast)) / volatility[:-1], COVERAGE) * volatility[-1]
     factor = math.exp(min(width, 50.0))
     return upcoming / factor, upcoming * factor
+
+
+def astray(forecast: Forecast, upcoming: float, volatility: Array) -> bool:
+    """Tell whether a model of levels has lost the price, as one does outside its training range.
+
+    Its errors are then bias, which volatility does not scale, so they give no interval. Either they have been
+    well over the last price's, or the model's next step would be, if it is wrong.
+    """
+    errors, moves = log_errors(forecast) / volatility[:-1], np.log(forecast.actual / forecast.last) / volatility[:-1]
+    step = math.log(upcoming / forecast.actual[-1]) / volatility[-1]
+    own, usual = np.mean(errors**2), np.mean(moves**2)
+    return bool(own > ASTRAY**2 * usual or (own >= usual and usual + step**2 > ASTRAY**2 * usual))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,15 @@ def p_against(errors: Array, baseline: Array) -> float:
     """Test a model's log errors against a baseline's. A model that has shrunk to the baseline cannot beat it."""
     same = np.linalg.norm(errors - baseline) < SAME * np.linalg.norm(baseline)
     return 1.0 if same else clark_west(errors, baseline)
+
+
+def detectable(rows: int, models: int) -> float:
+    """Give the correlation ρ of forecast and actual returns that the test finds four times in five.
+
+    Clark and West's t is then about ρ √(n / (1 + ρ²)), and must clear the level of one model among so many.
+    """
+    t = NormalDist().inv_cdf(1 - LEVEL / max(models, 1)) + NormalDist().inv_cdf(0.8)
+    return t / max(rows - t**2, t**2) ** 0.5
 
 
 def criteria(actual: Array, predicted: Array) -> dict[str, float]:

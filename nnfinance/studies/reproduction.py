@@ -10,7 +10,7 @@ from nnfinance.data.datasets import SETS, STOCKS, Dataset
 from nnfinance.forecast.rows import Forecast
 from nnfinance.forecast.scores import Score, score
 from nnfinance.forecast.yardsticks import BASELINES
-from nnfinance.studies import compare, liu2011, ma2021, readings, together
+from nnfinance.studies import lineup, liu2011, ma2021, readings, together
 from nnfinance.studies.claims import Verdict, judge
 from nnfinance.studies.readings import Reading
 from nnfinance.studies.study import SERIES, Experiment
@@ -85,10 +85,9 @@ def mean_gap(sets: Mapping[str, Experiment]) -> float:
 
 def on_changes(study: Experiment) -> dict[str, Score]:
     """Score a paper's models as `compare` runs them, on log changes and with their settings tuned."""
-    lineup = compare.ON_LAGS if study.PAPER == "ma2021" else compare.ON_DAILY
-    options = compare.Options(seed=study.settings.seed)
-    models = (compare.LAST_PRICE | lineup).items()
-    return score({name: compare.forecast(m, study.data.prices, study.data.test, options) for name, m in models}, SERIES)
+    recipes = lineup.LAST_PRICE | (lineup.ON_LAGS if study.PAPER == "ma2021" else lineup.ON_DAILY)
+    backtest = partial(lineup.forecast, prices=study.data.prices, test=study.data.test, seed=study.settings.seed)
+    return score({name: backtest(recipe)[0] for name, recipe in recipes.items()}, SERIES)
 
 
 def _wanted(result: Reproduction) -> Iterator[Wanted]:

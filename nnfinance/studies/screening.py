@@ -1,0 +1,79 @@
+"""Make a user's prices fit for a backtest: choose the rows, drop slips of the pen, and point out what looks wrong."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from nnfinance.data.prices import Dates, Prices
+from nnfinance.numerics import Array, limits
+
+JUMP = 0.25  # in log return; three bonus shares for ten make 0.26
+SLIP = 1.75  # the least factor by which a slip is off
+NEAR = 5  # rows on each side; a price that stays away for longer has not come straight back
+
+
+def prepare(whole: Prices, start: str | date | None, end: str | date | None, weekly: bool) -> Prices:
+    start, end = _day("--start", start), _day("--end", end)
+    dated = whole.dates.dtype.kind == "M"
+    if (start or end or weekly) and not dated:
+        raise ValueError("--weekly, --start and --end need dates, and these prices have none")
+    plain = whole.between(start, end)
+    if len(prices := plain.adjusted()) == 0:
+        raise ValueError(
+            f"no prices lie between --start and --end; they run from {whole.dates[0]} to {whole.dates[-1]}"
+        )
+    if (bad := prices.dates[prices.close <= 0]).size:
+        cause = f"closes at or below zero have no returns, and there are {len(bad):,} ({_some(bad)})"
+        if plain.close.min() > 0:
+            remedy = "Name the plain close's column, as in --column Close, or --start after them"
+            raise ValueError(f"adjusted {cause}. {whole.notes[0]} {remedy}")
+        remedy = "export backward-adjusted prices (hfq); or mend those rows, or --start after them"
+        raise ValueError(f"{cause}. If they are forward-adjusted (qfq), {remedy}")
+
+    notes = []
+    if (slipped := slips(prices.close)).any():  # to foresee the way back would pass for skill
+        named = f"{slipped.sum():,} ({_some(prices.dates[slipped], 200)})"
+        notes.append(f"Slips dropped, where the price is off by a large factor and comes straight back: {named}.")
+        prices = rows(prices, np.flatnonzero(~slipped))
+    if dated and (gaps := _unusual(np.diff(prices.dates) / np.timedelta64(1, "D"), 366, 1.5)).any():
+        spans = [f"{prices.dates[i]} to {prices.dates[i + 1]}" for i in np.flatnonzero(gaps)]
+        notes.append(
+            f"Gaps of over a year, each taken as one step: {_some(spans)}. Use --start or --end to avoid them."
+        )
+    prices = prices.weekly() if weekly else prices
+    limits.require("compare prices", len(prices))
+    if (jumps := prices.dates[1:][_unusual(np.abs(np.diff(np.log(prices.close))), JUMP, 10)]).size:
+        notes.append(f"Jumps as large as a split: {len(jumps):,} ({_some(jumps)}). Check that the prices are adjusted.")
+    return replace(prices, notes=(*prices.notes, *notes))
+
+
+def slips(close: Array) -> NDArray[np.bool_]:
+    """Mark the prices that are far from the median of their neighbours, while those agree (Hampel's filter).
+
+    The median follows a split or a crash, so neither is marked. Nor is the last price, which may yet stay.
+    """
+    around = sliding_window_view(np.pad(np.log(close), NEAR, mode="edge"), 2 * NEAR + 1)
+    off = np.abs(around - np.median(around, axis=1, keepdims=True))
+    return off[:, NEAR] > np.maximum(np.log(SLIP), 5 * np.median(off, axis=1))
+
+
+def rows(prices: Prices, numbers: NDArray[np.intp]) -> Prices:
+    return replace(prices, dates=prices.dates[numbers], series={key: v[numbers] for key, v in prices.series.items()})
+
+
+def _unusual(values: Array, least: float, times_the_median: float) -> NDArray[np.bool_]:
+    return values > max(least, times_the_median * np.median(values) if values.size else 0.0)
+
+
+def _some(items: Dates | list[str], most: int = 5) -> str:
+    return ", ".join(map(str, items[:most])) + ", ..." * (len(items) > most)
+
+
+def _day(option: str, value: str | date | None) -> str | None:
+    try:
+        return None if value is None else str(date.fromisoformat(str(value)[:10]))
+    except ValueError:
+        raise ValueError(f"{option} must be a date such as 2019-03-04, not {value!r}") from None
