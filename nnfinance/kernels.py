@@ -25,7 +25,10 @@ def squared_distances(U: Array, V: Array) -> Array:
 
 @dataclass(frozen=True)
 class Linear(Kernel):
-    """K(u, v) = u·v"""
+    """K(u, v) = u·v
+
+    U: (m, inputs), V: (n, inputs) -> (m, n)
+    """
 
     linear = True
 
@@ -38,7 +41,10 @@ class Linear(Kernel):
 
 @dataclass(frozen=True)
 class Polynomial(Kernel):
-    """K(u, v) = (γ u·v + c)ᵈ"""
+    """K(u, v) = (γ u·v + c)ᵈ, where c is coef0 and d the degree
+
+    U: (m, inputs), V: (n, inputs) -> (m, n)
+    """
 
     gamma: float = 1.0
     degree: int = 3
@@ -59,7 +65,10 @@ class Polynomial(Kernel):
 
 @dataclass(frozen=True)
 class Gaussian(Kernel):
-    """K(u, v) = exp(−γ ‖u − v‖²)"""
+    """K(u, v) = exp(−γ ‖u − v‖²)
+
+    U: (m, inputs), V: (n, inputs) -> (m, n)
+    """
 
     gamma: float = 1.0
 
@@ -75,7 +84,10 @@ class Gaussian(Kernel):
 
 @dataclass(frozen=True)
 class Sigmoid(Kernel):
-    """K(u, v) = tanh(γ u·v + c), which is not an inner product of any φ."""
+    """K(u, v) = tanh(γ u·v + c), where c is coef0. It is not an inner product of any φ.
+
+    U: (m, inputs), V: (n, inputs) -> (m, n)
+    """
 
     gamma: float = 1.0
     coef0: float = 0.0

@@ -66,8 +66,8 @@ class Samples:
         # NumPy is fastest along the axis that is last in memory. With many tiny networks, that should be the runs.
         self.swarm = self.runs >= 15 * max(self.sizes) and batch_size < 20
         self.decks = [_Deck(rows, self.runs, self.swarm) for rows in (self.x.mT, self.y.mT)]
-        cuts = range(batch_size, n, batch_size)
-        self.batches = list(zip(*(np.split(self._lone(deck.columns), cuts, axis=-1) for deck in self.decks)))
+        x, y = (self._lone(deck.columns) for deck in self.decks)
+        self.batches = [(x[..., i : i + batch_size], y[..., i : i + batch_size]) for i in range(0, n, batch_size)]
 
     def initial_weights(self) -> tuple[Sequence[Array], Sequence[Array]]:
         """Draw weights of variance 1/inputs, which leaves a unit on standardised data unsaturated. Biases are 0."""
