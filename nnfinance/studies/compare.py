@@ -108,6 +108,7 @@ def run(prices: Prices, options: Options) -> Comparison:
             f, learned = lineup.forecast(recipe, longer, test + 1, *how)
             if f.mean.min() <= 0:
                 raise ValueError("it forecast a price at or below zero")
+            checks.finite("its forecast", f.runs)
         except ValueError as error:
             if name in BASELINES:
                 raise

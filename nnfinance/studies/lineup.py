@@ -56,8 +56,8 @@ class Training(liu2011.Settings):
         return super().network(inputs) | {"slope": self.slope}
 
     def on(self, train: Rows) -> "Training":
-        """Cut the rows into 16 mini-batches, or fewer of 16 rows, so that an epoch is alike on every fold."""
-        return replace(self, batch_size=math.ceil(len(train) / min(math.ceil(len(train) / 16), 16)))
+        """Cut the rows into 16 mini-batches, or fewer of about 32 rows, so that an epoch is alike on every fold."""
+        return replace(self, batch_size=math.ceil(len(train) / min(math.ceil(len(train) / 32), 16)))
 
 
 def network(train: Rows, test: Rows, settings: Training) -> Forecast:

@@ -1,4 +1,4 @@
-"""Make a user's prices fit for a backtest: choose the rows, drop slips of the pen, and point out what looks wrong."""
+"""Make a user's prices fit for a backtest: choose the rows, drop slips, and point out what looks wrong."""
 
 from dataclasses import replace
 from datetime import date
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from nnfinance.data.prices import Dates, Prices
 from nnfinance.numerics import Array, limits
+from nnfinance.numerics.scale import SMALLEST
 
 JUMP = 0.25  # in log return; three bonus shares for ten make 0.26
 SLIP = 1.75  # the least factor by which a slip is off
@@ -25,9 +26,9 @@ def prepare(whole: Prices, start: str | date | None, end: str | date | None, wee
         raise ValueError(
             f"no prices lie between --start and --end; they run from {whole.dates[0]} to {whole.dates[-1]}"
         )
-    if (bad := prices.dates[prices.close <= 0]).size:
+    if (bad := prices.dates[prices.close <= SMALLEST]).size:
         cause = f"closes at or below zero have no returns, and there are {len(bad):,} ({_some(bad)})"
-        if plain.close.min() > 0:
+        if plain.close.min() > SMALLEST:
             remedy = "Name the plain close's column, as in --column Close, or --start after them"
             raise ValueError(f"adjusted {cause}. {whole.notes[0]} {remedy}")
         remedy = "export backward-adjusted prices (hfq); or mend those rows, or --start after them"

@@ -236,11 +236,15 @@ def test_an_own_model_needs_no_scikit_learn_and_fails_alone():
     own = {
         "zero": Constant(0),
         "nan": Constant(np.nan),
+        "huge": Constant(2e4),
         "broken": lambda X, y: {}["\x1b[2J"],
         "none": lambda X, y: None,
     }
     result = compare(FRAME, models=[], own=own)
-    assert (list(result.forecasts), list(result.skipped)) == (["naive", "drift", "zero"], ["nan", "broken", "none"])
+    assert (list(result.forecasts), list(result.skipped)) == (
+        ["naive", "drift", "zero"],
+        ["nan", "huge", "broken", "none"],
+    )
     assert "broken: failed: KeyError" in str(result)
     assert not hasattr(own["zero"], "fitted")
 
