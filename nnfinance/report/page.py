@@ -32,7 +32,7 @@ def page(result: Reproduction) -> str:
 
 
 def _opening(result: Reproduction) -> Iterator[str]:
-    yield f"{folder.REPRODUCE['README.md']}, which overwrites any edit. -->"
+    yield f"{folder.GENERATED}, which overwrites any edit. -->"
     if result.sample:
         yield "# Both studies, on sample data"
         yield (
@@ -76,7 +76,8 @@ def _readings(result: Reproduction) -> Iterator[str]:
     yield f"Each reading runs with single networks on {SEEDS} seeds, and is judged on the median scores."
     yield (
         f"- A network is *untrained* if its training RMSE is over {UNTRAINED}× a linear regression's on the same "
-        "inputs. The cases that involve it are left out.\n"
+        "inputs. The cases that involve it are left out, but a claim is never met in full while one of its cases is "
+        "met nowhere.\n"
         "- Readings that *look ahead* never decide a verdict, but are counted, since they may be what the authors "
         "did. The rest are *sound*. Only readings that differ for the claim's models count.\n"
         "- A claim **holds** if every sound reading meets all its cases, and **does not hold** if none meets any. It "

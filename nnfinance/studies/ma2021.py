@@ -1,6 +1,6 @@
 """The study of ma2021: five models forecast three stocks' weekly closes, each from the three before it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal
@@ -165,7 +165,7 @@ class Study(Experiment):
 
     @cached_property
     def walks(self) -> list[Forecast]:
-        """A control for Figure 3: one network on each of `runs` fair random walks, as volatile as the stock."""
+        """A control for Figures 2 and 3: one network on each of `runs` fair random walks, as volatile as the stock."""
         prices, test, settings = self.data.prices, self.data.test, self.settings
         volatility, shape = metrics.log_return(prices.close[:-test]).std(), (settings.runs, len(prices))
         steps = checks.generator(settings.seed).normal(-(volatility**2) / 2, volatility, shape)
@@ -181,7 +181,10 @@ def lag_difference(forecast: Forecast) -> Array:
 
 
 def change_correlation(forecast: Forecast) -> float:
-    """Correlate the forecast's change from the last price with the actual change. Skill makes this positive."""
+    """Correlate the forecast's change from the last price with the actual change. Skill makes this positive.
+
+    So does a pull towards the training mean, in a short stretch of a random walk: see the control in `Study.walks`.
+    """
     return metrics.correlation(forecast.actual - forecast.last, forecast.mean - forecast.last)
 
 
@@ -222,33 +225,47 @@ def stable(stock: Outcome) -> bool:
     return all(runs.spread[key] < 0.05 * runs.run_mean[key] for key in ("mse", "mape"))
 
 
-def leads(stock: Outcome) -> bool:
-    r = stock.median(lambda study: change_correlation(study.bp))
-    return significance.positive_correlation(r, stock.default.data.test) < LEVEL
+def leads(forecast: Forecast) -> bool:
+    return significance.positive_correlation(change_correlation(forecast), len(forecast.actual)) < LEVEL
 
 
-def bias(forecast: Forecast) -> float:
-    """Give the p-value that eₜ has a mean of zero."""
-    return significance.newey_west(lag_difference(forecast))
+def biased(forecast: Forecast) -> bool:
+    e = lag_difference(forecast)
+    return bool(e.mean() < 0) and significance.newey_west(e) < LEVEL
+
+
+def passes(stock: Outcome, test: Callable[[Forecast], bool]) -> bool:
+    return stock.median(lambda study: test(study.bp)) > 0.5
 
 
 def shows_inefficiency(stock: Outcome) -> bool:
-    fooled = np.mean([bias(walk) < LEVEL for walk in stock.default.walks])
-    negative = stock.median(lambda study: lag_difference(study.bp).mean()) < 0
-    return negative and stock.median(lambda study: bias(study.bp)) < LEVEL and bool(fooled <= 0.1)
+    return passes(stock, biased) and sum(map(biased, stock.default.walks)) <= 0.1 * len(stock.default.walks)
 
 
-def observation(study: Study) -> str:
-    e, p, fooled = lag_difference(study.bp), bias(study.bp), sum(bias(walk) < LEVEL for walk in study.walks)
+def control(study: Study, test: Callable[[Forecast], bool]) -> str:
+    fooled = sum(map(test, study.walks))
+    return f"{fooled} of {len(study.walks)} fair random walks, run on our reading only, pass the test."
+
+
+def observation(sound: Sequence[Outcome]) -> str:
+    study = sound[0].default
+    e, significant = lag_difference(study.bp), sum(passes(stock, biased) for stock in sound)
     return (
-        f"On our reading eₜ is negative in {np.mean(e < 0):.0%} of {study.data.period}s, with mean {e.mean():+.3g} "
-        f"(p = {p:.2f}{f', no evidence on {len(e)} rows' * (p >= LEVEL)}). The same test calls {fooled} of "
-        f"{len(study.walks)} random walks inefficient; those are run on our reading only."
+        f"On our reading eₜ is negative in {np.mean(e < 0):.0%} of {study.data.period}s, with mean {e.mean():+.3g} and "
+        f"p = {significance.newey_west(e):.2f}{f': no evidence on {len(e)} rows' * (not biased(study.bp))}. The mean "
+        f"is significant under {significant} of the {len(sound)}, but {control(study, biased)}"
     )
 
 
-def each_stock(models: tuple[str, ...], met: Any, keys: Sequence[str] = tuple(STOCKS)) -> list[Case]:
+def each_stock(
+    models: tuple[str, ...], met: Callable[[Outcome], bool], keys: Sequence[str] = tuple(STOCKS)
+) -> list[Case]:
     return [Case(STOCKS[key][0], (key,), models, met) for key in keys]
+
+
+def wins(model: str) -> list[Case]:
+    cases = each_stock((model,), lambda stock: stock.score(model, "beats_naive") > 0.5)
+    return [replace(case, label=f"{model.upper()} on {case.label}") for case in cases]
 
 
 BOTH, BANK = "by MSE and by MAPE", ["601988"]
@@ -282,7 +299,7 @@ CLAIMS = (
     Claim(
         "All five have predictive power",
         "Each wins against the last price",
-        [case for m in FIVE for case in each_stock((m,), lambda stock, m=m: stock.score(m, "beats_naive") > 0.5)],
+        [case for model in FIVE for case in wins(model)],
         is_test=True,
     ),
     Claim(
@@ -304,13 +321,14 @@ CLAIMS = (
         "BP is stable over 100 runs",
         "The deviations of MSE and MAPE are under 5% of their means",
         each_stock((), stable),
-        note=lambda study: f"The {study.settings.runs} runs are on our reading only.",
+        note=lambda sound: f"The {sound[0].default.settings.runs} runs are on our reading only.",
     ),
     Claim(
         "BP's forecast only seems to lag the price",
         "Its change correlates positively with the actual change, one-sided at 5%",
-        each_stock(("bp",), leads, BANK),
+        each_stock(("bp",), lambda stock: passes(stock, leads), BANK),
         is_test=True,
+        note=lambda sound: f"Beware that {control(sound[0].default, leads)}",
     ),
     Claim(
         "The mean of eₜ shows that the market is inefficient",

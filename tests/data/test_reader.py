@@ -553,3 +553,21 @@ def test_a_turnover_in_percent_is_left_out_but_a_small_amount_is_not(read):
 def test_what_is_not_one_instruments_close_is_refused(read, content, cause):
     with pytest.raises(ValueError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize("options", [{}, {"columns": "-,date,open,close,volume"}, {"ticker": "600000"}])
+def test_a_header_of_codes_labels_and_units(read, options):
+    header = "Stkcd,Trddt,Opnprc,Clsprc,Dnshrtrd\n证券代码,交易日期,日开盘价,日收盘价,日个股交易股数\n"
+    header += "没有单位,没有单位,元/股,元/股,股\n"
+    prices = read(header + "600000,2021-03-24,9.5,9.6,100\n600000,2021-03-25,9.6,9.7,200\n", **options)
+    assert {key: v.tolist() for key, v in prices.series.items()} == {
+        "open": [9.5, 9.6],
+        "close": [9.6, 9.7],
+        "volume": [100, 200],
+    }
+
+
+@pytest.mark.parametrize("event", ["0.23 Dividend", "4:1 Stock Splits,,,,"])
+def test_a_line_of_dividends_or_splits_is_skipped_and_counted(read, event):
+    prices = read(f"{LINES[0]}{LINES[1]}2021-03-24,{event}\n{LINES[2]}{LINES[3]}")
+    assert (prices.close.tolist(), "Lines of text skipped: 1." in prices.notes) == (BARS["close"], True)

@@ -59,6 +59,12 @@ def test_the_folders_of_the_first_release_are_ours_whatever_their_line_ends(tmp_
     assert set(contents(tmp_path).values()) == {b""}
 
 
+def test_another_programs_results_are_not_taken_for_ours(tmp_path):
+    (tmp_path / "results.json").write_text('{\n "data": [\n  1\n ]\n}')
+    with pytest.raises(ValueError, match="was not written by nnfinance"):
+        folder.check(tmp_path, ["results.json"], folder.REPRODUCE)
+
+
 def test_a_file_in_place_of_the_folder_is_named(tmp_path):
     (tmp_path / "out").write_text("")
     with pytest.raises(ValueError, match="out is not a folder"):

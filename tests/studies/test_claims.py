@@ -66,7 +66,12 @@ def test_an_untrained_networks_cases_are_left_out():
 
     found = verdict(lambda s, key: not untrained(s, key), planted(lambda s, key: 2.01 if untrained(s, key) else 2.0))
     assert (found.verdict, found.sound, found.evidence) == ("holds", (6, 6), "601988 6/6, 000002 6/6, 600519 4/4")
-    assert "2 of the readings that meet it do so with untrained cases left out" in found.reason
+
+
+def test_a_case_that_fails_wherever_it_is_tested_is_not_excused_by_being_left_out():
+    readings = planted(lambda s, key: 5 if (key, s.output) == ("600519", "sigmoid") else 1)
+    found = verdict(lambda s, key: key != "600519", readings)
+    assert (found.verdict, found.evidence) == ("partly holds", "601988 8/8, 000002 8/8, 600519 0/4")
 
 
 def test_one_bad_seed_in_three_does_not_make_a_network_untrained():

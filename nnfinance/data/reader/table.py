@@ -12,6 +12,7 @@ from nnfinance.data.reader.columns import role
 from nnfinance.data.reader.rows import HEAD, Row
 
 DATE_START = re.compile(r"(?![\d,]+ (rows|records))-?\d|[a-z]{3,9}\W{1,2}\d\d?\W{1,2}\d\d", re.I)
+EVENT = re.compile(r"[\d.,:/]+ ?(dividend|stock splits?)", re.I)  # all that follows the date, in Yahoo's table
 # A footer starts with a statistic, a label and a colon, or words and a figure with digit groups.
 SUMMARY = re.compile(
     r"(grand |sub)?(totals?|sum|average|mean|median|m(ax|in)(imum)?|highest|lowest|count)\b|合计|总计|平均|最[高低大小]"
@@ -113,13 +114,15 @@ def from_rows(rows: list[Row], price: str | None, separator: str) -> Table:
 
 def spans(tickers: list[str], names: list[str]) -> bool:
     """Whether a row puts a ticker over every series."""
-    return len(tickers) == len(names) and all(t or role(n) in ("", "date") for t, n in zip(tickers, names))
+    if len(tickers) != len(names) or "date" in map(role, tickers):  # with a date, it is the header in other words
+        return False
+    return all(t or role(n) in ("", "date") for t, n in zip(tickers, names))
 
 
 def is_data(cells: list[str], date: int, close: int) -> bool:
     """A row with the start of a date, a price or several figures is data, however damaged the rest is."""
     if DATE_START.match(cells[min(date, len(cells) - 1)]):
-        return True
+        return bool(cells[2:] and cells[-1]) or not EVENT.fullmatch("".join(cells[1:]))
     if SUMMARY.match(",".join(filter(None, cells))):
         return False
     figures = sum(is_number(cell) or is_date(cell) for cell in cells)
