@@ -17,38 +17,36 @@ NEAR = 5  # rows on each side; a price that stays away for longer has not come s
 
 
 def prepare(whole: Prices, start: str | date | None, end: str | date | None, weekly: bool) -> Prices:
-    start, end = _day("--start", start), _day("--end", end)
-    dated = whole.dates.dtype.kind == "M"
-    if (start or end or weekly) and not dated:
+    """Give the prices to compare on, with notes of what was dropped and what looks wrong."""
+    if (start or end or weekly) and whole.dates.dtype.kind != "M":
         raise ValueError("--weekly, --start and --end need dates, and these prices have none")
-    plain = whole.between(start, end)
+    prices, notes = _usable(whole, _day("--start", start), _day("--end", end)), []
+    limits.require("compare prices", len(prices.weekly() if weekly else prices))
+    if (slipped := slips(prices.close)).any():  # to foresee the way back would pass for skill
+        named = f"{slipped.sum():,} ({_some(prices.dates[slipped], 200)})"
+        notes.append(f"Slips dropped, where the price is off by a large factor and comes straight back: {named}.")
+        prices = rows(prices, np.flatnonzero(~slipped))
+    if (gaps := _unusual(np.diff(prices.dates).astype(float), 366, 1.5)).any():  # in days
+        spans = _some([f"{prices.dates[i]} to {prices.dates[i + 1]}" for i in np.flatnonzero(gaps)])
+        notes.append(f"Gaps of over a year, each taken as one step: {spans}. Use --start or --end to avoid them.")
+    prices = prices.weekly() if weekly else prices
+    if (jumps := prices.dates[1:][_unusual(np.abs(np.diff(np.log(prices.close))), JUMP, 10)]).size:
+        notes.append(f"Jumps as large as a split: {len(jumps):,} ({_some(jumps)}). Check that the prices are adjusted.")
+    return replace(prices, notes=(*prices.notes, *notes))
+
+
+def _usable(whole: Prices, start: str | None, end: str | None) -> Prices:
+    plain, (first, last) = whole.between(start, end), whole.dates[[0, -1]]
     if len(prices := plain.adjusted()) == 0:
-        raise ValueError(
-            f"no prices lie between --start and --end; they run from {whole.dates[0]} to {whole.dates[-1]}"
-        )
+        raise ValueError(f"no prices lie between --start and --end; they run from {first} to {last}")
     if (bad := prices.dates[prices.close <= SMALLEST]).size:
-        cause = f"closes at or below zero have no returns, and there are {len(bad):,} ({_some(bad)})"
+        cause = f"closes at or below zero have no returns, and there are {len(bad):,}, the last on {bad[-1]}"
         if plain.close.min() > SMALLEST:
             remedy = "Name the plain close's column, as in --column Close, or --start after them"
             raise ValueError(f"adjusted {cause}. {whole.notes[0]} {remedy}")
         remedy = "export backward-adjusted prices (hfq); or mend those rows, or --start after them"
         raise ValueError(f"{cause}. If they are forward-adjusted (qfq), {remedy}")
-
-    notes = []
-    if (slipped := slips(prices.close)).any():  # to foresee the way back would pass for skill
-        named = f"{slipped.sum():,} ({_some(prices.dates[slipped], 200)})"
-        notes.append(f"Slips dropped, where the price is off by a large factor and comes straight back: {named}.")
-        prices = rows(prices, np.flatnonzero(~slipped))
-    if dated and (gaps := _unusual(np.diff(prices.dates) / np.timedelta64(1, "D"), 366, 1.5)).any():
-        spans = [f"{prices.dates[i]} to {prices.dates[i + 1]}" for i in np.flatnonzero(gaps)]
-        notes.append(
-            f"Gaps of over a year, each taken as one step: {_some(spans)}. Use --start or --end to avoid them."
-        )
-    prices = prices.weekly() if weekly else prices
-    limits.require("compare prices", len(prices))
-    if (jumps := prices.dates[1:][_unusual(np.abs(np.diff(np.log(prices.close))), JUMP, 10)]).size:
-        notes.append(f"Jumps as large as a split: {len(jumps):,} ({_some(jumps)}). Check that the prices are adjusted.")
-    return replace(prices, notes=(*prices.notes, *notes))
+    return prices
 
 
 def slips(close: Array) -> NDArray[np.bool_]:
@@ -70,7 +68,7 @@ def _unusual(values: Array, least: float, times_the_median: float) -> NDArray[np
 
 
 def _some(items: Dates | list[str], most: int = 5) -> str:
-    return ", ".join(map(str, items[:most])) + ", ..." * (len(items) > most)
+    return "..., " * (len(items) > most) + ", ".join(map(str, items[-most:]))
 
 
 def _day(option: str, value: str | date | None) -> str | None:
