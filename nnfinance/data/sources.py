@@ -1,12 +1,10 @@
 """Where the papers' data comes from, and where it is kept. Nothing else in the package touches the network."""
 
 import hashlib
-import http.client
 import logging
 import os
 import sys
 import tempfile
-import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,6 +66,9 @@ def locate(folder: Path | None, download: bool) -> Path | None:
 
 def fetch(source: Source, folder: Path) -> None:
     """Download one file. It appears in the folder whole and checked, or not at all."""
+    import http.client  # these are slow to import, and seldom needed
+    import urllib.request
+
     host = (os.environ.get("NNFINANCE_MIRROR") or HOST).rstrip("/")
     url = f"{host if '://' in host else 'https://' + host}/{source.folder}/{source.name}"
     remedy = "try again, or set NNFINANCE_MIRROR to a host that you can reach"

@@ -12,7 +12,7 @@ def distances_to(V: Array) -> Callable[[Array], Array]:
     """Prepare ‖u − v‖² against the rows of V: (n, inputs), as a function of U: (m, inputs) -> (m, n)."""
     # ‖u‖² − 2 u·v + ‖v‖² is one fast matrix product, but it cancels when u and v are close to each other and
     # far from the origin. So the origin moves into the data, and the close pairs are done again the slow way.
-    origin = np.sort(V[[0, len(V) // 2, -1]], axis=0)[1, :, None]  # the median of three rows, in case one is wild
+    origin = V[0, :, None]  # the first row, so that not even a forecast's rounding depends on a later one
     right = np.ones((V.shape[1] + 2, len(V)))
     v = np.subtract(V.T, origin, out=right[:-2])
     right[-1] = np.einsum("ij,ij->j", v, v)

@@ -274,7 +274,7 @@ def looks_ahead(recipe, rng, t, **how):
     series = {key: np.append(v[:cut], 1.3 * other.series[key][cut:]) for key, v in prices.series.items()}
     before, after = (lineup.forecast(recipe, p, TEST, **how)[0] for p in (prices, replace(prices, series=series)))
     assert before.mean[-1] != after.mean[-1]
-    same = np.allclose(before.runs[:, : t + 1], after.runs[:, : t + 1], rtol=1e-12, atol=0)  # rounding aside
+    same = np.array_equal(before.runs[:, : t + 1], after.runs[:, : t + 1])
     return before.setting != after.setting or not same
 
 
