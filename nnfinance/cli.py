@@ -168,7 +168,9 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("--end", metavar="DATE", help="the last date to use")
     sub.add_argument("--lags", type=int, metavar="N", help="how many past closes or returns are inputs (3)")
     sub.add_argument("--test-share", type=float, metavar="SHARE", help="the share of rows held out, at the end (0.2)")
-    sub.add_argument("--models", metavar="LIST", help="some of linear,bp,rbf,grnn,svr,lssvm,daily-bp,pca-bp,ica-bp (all)")
+    sub.add_argument(
+        "--models", metavar="LIST", help="some of linear,bp,rbf,grnn,svr,lssvm,daily-bp,pca-bp,ica-bp (all)"
+    )
     sub.add_argument("--refit", type=int, metavar="N", help="refit every N held-out rows (never)")
     sub.add_argument("--seed", type=int, metavar="N", help="the random seed (0)")
     sub.add_argument("--json", dest="as_json", action="store_true", help="print JSON instead of the table")

@@ -7,6 +7,7 @@ import numpy as np
 
 from nnfinance.numerics import Array, checks, limits
 from nnfinance.numerics.blocks import blocks
+from nnfinance.numerics.memory import expect
 
 SIDE = 256  # of a square block that stays in the processor's cache
 
@@ -39,6 +40,7 @@ def prepare(method: str, kernel: Kernel, X: Array, y: Array) -> tuple[Array, Arr
         raise ValueError(f"kernel must be one such as kernels.Linear() or kernels.Gaussian(gamma=1.0), not {kernel!r}")
     kind = ", linear" if kernel.linear else "" if kernel.definite else ", indefinite"
     limits.require(f"svr rows{kind}" if method == "svr" else "lssvm rows", len(X))
+    expect(len(X) ** 2)
     origin = np.ones(len(X)) @ X / len(X) if kernel.linear else np.zeros(X.shape[1])
     moved = X - origin if kernel.linear else X.copy()
     with np.errstate(over="ignore"):

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from nnfinance.numerics import Array, Indices, checks, limits
 from nnfinance.numerics.blocks import blocks
+from nnfinance.numerics.memory import expect
 
 if TYPE_CHECKING:
     from nnfinance.bp import Network
@@ -60,6 +61,7 @@ class Samples:
         limits.require("bp activations", self.runs * n * sum(self.sizes))
         limits.require("bp weights", self.runs * sum(map(math.prod, pairwise(self.sizes))))
 
+        expect(self.runs * n * max(self.sizes))
         self.x, self.y = X.copy().mT, y.copy().mT
         self.generators = {seed: checks.generator(seed) for seed in self.seeds}
         self.orders = {seed: np.tile(np.arange(n), (runs, 1)) for seed in self.seeds}

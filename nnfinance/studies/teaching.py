@@ -51,7 +51,7 @@ def unmixing(seed: int) -> dict[str, Array]:
 def denoising(seed: int) -> tuple[Array, Array, list[Array]]:
     """Mix two waves and faint noise. Give a stretch of the signals, of their components, and rebuilt without each."""
     t = np.arange(5000)
-    sources = np.stack([np.sin(t / 9), np.abs(t % 22 - 11) / 5 - 1, checks.generator(seed).laplace(0, 0.04, len(t))])
+    sources = np.stack([np.sin(t / 9), np.abs(t % 22 - 11) / 5 - 1, checks.generator(seed).laplace(0, 0.008, len(t))])
     X = ica.mix(np.array([[1.5, 0.5, 1.0], [1.0, -0.6, 0.6], [0.8, 0.3, -1.0]]), sources).T
     model = ica.fit(X, seed)
     found = model.transform(X[:100])

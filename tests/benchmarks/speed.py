@@ -45,7 +45,10 @@ def race(name, kind, n, seed):
 
 def row(name, kind, sizes, seed):
     seconds, ratios, peers, gaps = zip(*(race(name, kind, n, seed) for n in sizes))
-    cells = [f"**{ratio:,.1f}** ({1000 * t:,.{0 if t > 0.01 else 1}f} ms)" for ratio, t in zip(ratios, seconds)]
+    cells = [
+        f"**{ratio:,.1f}** ({1000 * t:,.{0 if t > 0.01 else 1 if t > 0.001 else 2}f} ms)"
+        for ratio, t in zip(ratios, seconds)
+    ]
     return [name, kind, " / ".join(peers if len(set(peers)) > 1 else peers[:1]), *cells, f"{max(gaps):.0e}"]
 
 
