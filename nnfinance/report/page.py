@@ -46,7 +46,8 @@ def _opening(result: Reproduction) -> Iterator[str]:
         yield markdown(["Paper", "Claim", "Verdict", "Reason", "Met looking ahead"], rows, 4)
         yield (
             "Neither paper gives all of its settings, so each claim is judged over every plausible *reading* of its "
-            f"paper, by [this rule](#the-rule). Nor did they publish their data. Ours are {CREDIT}."
+            "paper, by [this rule](#the-rule). A reading is *sound* unless it looks ahead at the test rows. The data are "
+            f"public copies of the papers' series: {CREDIT}."
         )
     yield (
         "The figures and tables show our reading, and follow the papers' prose, which is all that we have. Scores are "
@@ -136,9 +137,10 @@ def _against_the_last_price(result: Reproduction) -> Iterator[str]:
     yield (
         "A model *wins* if its RMSE is under the last price's, with and without drift, and a one-sided Clark-West test "
         "on log errors gives p under 0.05 against both. Each p is adjusted by Holm's method for the models on its "
-        f"series, and multiplied by the five series. A forecast within {SAME:.0%} of a last-price one cannot win. On "
-        "*changes* the models forecast the next log return, as in `compare`. **We adopted their rule of tuning after "
-        "the papers' test rows had been seen.** It mostly shrinks them to the mean return, which takes no skill."
+        f"series, and multiplied by the five series. p is 1 for a forecast that differs from a last-price one by "
+        f"under {SAME:.0%} of its error. On *changes* the models forecast the next log return, as in `compare`. "
+        "**We adopted their rule of tuning after the papers' test rows had been seen.** It mostly shrinks them to the "
+        "mean return, which takes no skill."
     )
     rows, papers = [], (*ma2021.FIVE, *liu2011.THREE)
     for key, study in result.studies.items():
