@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -287,10 +287,17 @@ def fit(
     epochs: int = 1000,
     runs: int = 1,
     seed: int | Sequence[int] = 0,
-    **options: Any,
+    *,
+    slope: float = 1.0,
+    output: Output = "linear",
+    step: Step = "mean",
+    threshold: float = 0.0,
 ) -> Network:
-    """Give the last network of `train`, which explains the arguments and has the options."""
-    return deque(train(X, y, hidden, eta, batch_size, epochs, runs, seed, **options), maxlen=1)[0]
+    """Give the last network of `train`, which explains the arguments."""
+    networks = train(
+        X, y, hidden, eta, batch_size, epochs, runs, seed, slope=slope, output=output, step=step, threshold=threshold
+    )
+    return deque(networks, maxlen=1)[0]
 
 
 def _is_linear(output: Output) -> bool:

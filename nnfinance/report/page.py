@@ -46,8 +46,8 @@ def _opening(result: Reproduction) -> Iterator[str]:
         yield markdown(["Paper", "Claim", "Verdict", "Reason", "Met looking ahead"], rows, 4)
         yield (
             "Neither paper gives all of its settings, so each claim is judged over every plausible *reading* of its "
-            "paper, by [this rule](#the-rule). A reading is *sound* unless it looks ahead at the test rows. The data are "
-            f"public copies of the papers' series: {CREDIT}."
+            "paper, by [this rule](#the-rule). A reading is *sound* unless it looks ahead at the test rows. The data "
+            f"are public copies of the papers' series: {CREDIT}."
         )
     yield (
         "The figures and tables show our reading, and follow the papers' prose, which is all that we have. Scores are "
