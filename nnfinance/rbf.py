@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnfinance.bp import quadratic_cost
-from nnfinance.kernels import squared_distances
 from nnfinance.numerics import Array, checks, limits, scale
+from nnfinance.numerics.distances import distances_to
 from nnfinance.numerics.memory import as_rows, blockwise, expect
 
 
@@ -20,7 +20,7 @@ def centre_distances(X: Array, centres: Array) -> Array:
 
     X: (samples, inputs), centres: (centres, inputs) -> (centres, samples)
     """
-    return squared_distances(centres.reshape(-1, X.shape[1]), X).reshape(*centres.shape[:-1], len(X))
+    return distances_to(X, first=1)(centres.reshape(-1, X.shape[1])).reshape(*centres.shape[:-1], len(X))
 
 
 def basis(d2: Array, beta: Array | float) -> Array:

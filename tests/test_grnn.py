@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from statsmodels.nonparametric.kernel_regression import KernelReg
@@ -63,6 +63,7 @@ def test_a_forecast_lies_among_the_targets_at_any_scale(queries, y, beta):
 def test_chosen_beta_is_a_minimum_and_follows_the_units(rng, unit):
     X, y = regression(rng, inputs=1)
     beta = grnn.choose_beta(X, y)
+    assume(beta * X.var() < 2e4)  # so that ten times it is among the candidates too
     assert grnn.leave_one_out_errors(X, y, beta * np.array([0.1, 1, 10]), np.arange(60)).argmin() == 1
     assert grnn.fit(unit * X, unit * y).beta * unit**2 == pytest.approx(beta)
 

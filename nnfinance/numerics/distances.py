@@ -8,11 +8,14 @@ from nnfinance.numerics import Array
 from nnfinance.numerics.blocks import blocks
 
 
-def distances_to(V: Array) -> Callable[[Array], Array]:
-    """Prepare ‖u − v‖² against the rows of V: (n, inputs), as a function of U: (m, inputs) -> (m, n)."""
+def distances_to(V: Array, first: int = 3) -> Callable[[Array], Array]:
+    """Prepare ‖u − v‖² against the rows of V: (n, inputs), as a function of U: (m, inputs) -> (m, n).
+
+    The origin is the median of V's `first` rows, in case one is wild. No later row affects another's rounding.
+    """
     # ‖u‖² − 2 u·v + ‖v‖² is one fast matrix product, but it cancels when u and v are close to each other and
     # far from the origin. So the origin moves into the data, and the close pairs are done again the slow way.
-    origin = V[0, :, None]  # the first row, so that not even a forecast's rounding depends on a later one
+    origin = np.sort(V[:first], axis=0)[len(V[:first]) // 2, :, None]
     right = np.ones((V.shape[1] + 2, len(V)))
     v = np.subtract(V.T, origin, out=right[:-2])
     right[-1] = np.einsum("ij,ij->j", v, v)
