@@ -183,3 +183,10 @@ def test_hidden_size_rules(inputs, outputs):
 def test_hidden_sizes_are_those_of_the_papers():
     assert bp.hidden_size_ma(3) == 3
     assert [bp.hidden_size_liu(n) for n in (6, 2, 5)] == [13, 5, 11]
+
+
+def test_the_hidden_size_rule_holds_at_every_small_size():
+    n, outputs = np.mgrid[1:60, 1:12]
+    m = np.vectorize(bp.hidden_size_ma)(n, outputs)
+    radicand = 4300 * outputs * n + 1200 * outputs**2 + 25400 * n + 7700 * outputs + 3500  # in whole numbers
+    assert (((100 * m - 51) ** 2 <= radicand) & (radicand < (100 * m + 49) ** 2)).all()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from sklearn.neural_network import MLPRegressor
 
 from nnfinance import bp, gradcheck
@@ -142,3 +142,18 @@ def test_an_unknown_output_is_refused_and_not_taken_for_a_sigmoid():
 
 def test_training_leaves_numpys_error_handling_alone_between_epochs():
     assert [np.geterr() for _ in bp.train(X, Y, epochs=2)] == [np.geterr()] * 2
+
+
+def test_the_equations_default_to_ma2021s_slope_of_one_and_a_linear_output():
+    network, x, y = bp.fit(X, Y, epochs=1), X.T, Y[None]
+    w, b = network.weights, network.biases
+    a = network.activations(x)
+    for equation, arguments in [
+        (bp.forward, (w, b, x)),
+        (bp.backpropagate, (w, a, y)),
+        (bp.train_epoch, (w, b, [(x, y)], 0.1)),
+    ]:
+        assert_equal(equation(*arguments), equation(*arguments, 1.0, "linear"))
+    assert_equal(bp.activation(w[0], x, b[0]), a[1])
+    assert_equal(bp.hidden_delta(w[1], y, a[1]), w[1].mT * y * bp.sigmoid_derivative(a[1]))
+    assert bp.output_delta(np.array(0.5), np.array(0.0), output="sigmoid") == 0.125
