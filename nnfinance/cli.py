@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import nnfinance
+from nnfinance.data.text import printable
 
 log = logging.getLogger("nnfinance")
 
@@ -114,11 +115,6 @@ def compare(file: Path, as_json: bool = False, out: Path | None = None, **option
         log.info("Wrote forecasts.csv and the plots to %s", printable(str(out)))
     print(json.dumps(report.as_dict(), indent=1, allow_nan=False) if as_json else report)
     return 0
-
-
-def printable(text: str) -> str:
-    """Keep the control characters in a name from reaching the terminal."""
-    return "".join(c if c.isprintable() else "?" for c in text)
 
 
 class Parser(argparse.ArgumentParser):

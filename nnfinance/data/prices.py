@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from nnfinance.numerics import Array
+from nnfinance.numerics import Array, Indices
 
 Dates = NDArray[np.datetime64]
 
 SERIES = ("open", "high", "low", "close", "adj_close", "volume", "turnover")
+AMOUNTS = ("volume", "turnover")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,10 @@ class Prices:
         """Keep the rows from `start` to `end`, both included; None leaves that side open."""
         first = np.searchsorted(self.dates, np.datetime64(start)) if start else 0
         last = np.searchsorted(self.dates, np.datetime64(end), side="right") if end else len(self)
-        rows = slice(first, last)
+        return self.take(slice(first, last))
+
+    def take(self, rows: slice | Indices) -> "Prices":
+        """Keep these rows of the dates and of every series."""
         return replace(self, dates=self.dates[rows], series={key: v[rows] for key, v in self.series.items()})
 
     def adjusted(self) -> "Prices":
@@ -60,7 +64,7 @@ class Prices:
         last = np.append(first[1:], len(self)) - 1
 
         def bar(key: str, values: Array) -> Array:
-            if key in ("volume", "turnover"):
+            if key in AMOUNTS:
                 return np.add.reduceat(np.nan_to_num(values), first)
             if key in ("high", "low"):
                 return (np.fmax if key == "high" else np.fmin).reduceat(np.where(values > 0, values, np.nan), first)

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from nnfinance import metrics
-from nnfinance.data.prices import Prices
+from nnfinance.data.prices import AMOUNTS, Prices
 from nnfinance.forecast.rows import Protocol, Rows
 from nnfinance.numerics import Array
 
 DAILY = ("open", "close", "high", "low", "volume", "turnover")  # liu2011's order
-AMOUNTS = ("volume", "turnover")
 
 
 def lagged(prices: Prices, protocol: Protocol, lags: int = 3) -> Rows:

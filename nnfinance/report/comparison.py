@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from nnfinance.data.prices import Dates, Prices
+from nnfinance.data.text import printable
 from nnfinance.forecast.intervals import COVERAGE
 from nnfinance.forecast.yardsticks import BASELINES
 from nnfinance.numerics import Array
@@ -34,18 +35,14 @@ def csv(dates: Dates, columns: Mapping[str, Array]) -> str:
     return "".join(",".join(row) + "\n" for row in [header, *zip(dates.astype(str).tolist(), *cells)])
 
 
-def _printable(text: str) -> str:
-    return "".join(c if c.isprintable() else "?" for c in text)
-
-
 def _wrapped(text: str) -> str:
-    return textwrap.fill(_printable(" ".join(text.split())), 110, break_on_hyphens=False)
+    return textwrap.fill(printable(" ".join(text.split())), 110, break_on_hyphens=False)
 
 
 def summary(prices: Prices) -> list[str]:
     """Say what was read."""
     span = f", {prices.dates[0]} to {prices.dates[-1]}" if prices.dates.dtype.kind == "M" else ""
-    return [f"{_printable(prices.name)}: {len(prices):,} rows{span}.", *prices.notes]
+    return [f"{printable(prices.name)}: {len(prices):,} rows{span}.", *prices.notes]
 
 
 @dataclass(frozen=True, repr=False)

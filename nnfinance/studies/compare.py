@@ -95,7 +95,7 @@ def run(prices: Prices, options: Options) -> Comparison:
     prices = screening.prepare(prices, options.start, options.end, options.weekly)
     test = _test_rows(len(prices), options)
     # The last row is repeated to stand for the period to come. No forecast reads its own target.
-    longer = screening.rows(prices, np.append(np.arange(len(prices)), -1))
+    longer = prices.take(np.append(np.arange(len(prices)), -1))
     how = options.protocol, options.lags, options.refit, options.seed
 
     forecasts, upcoming, idle, skipped = {}, {}, [], {}

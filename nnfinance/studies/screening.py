@@ -25,7 +25,7 @@ def prepare(whole: Prices, start: str | date | None, end: str | date | None, wee
     if (slipped := slips(prices.close)).any():  # to foresee the way back would pass for skill
         named = f"{slipped.sum():,} ({_some(prices.dates[slipped], 200)})"
         notes.append(f"Slips dropped, where the price is off by a large factor and comes straight back: {named}.")
-        prices = rows(prices, np.flatnonzero(~slipped))
+        prices = prices.take(np.flatnonzero(~slipped))
     if (gaps := _unusual(np.diff(prices.dates).astype(float), 366, 1.5)).any():  # in days
         spans = _some([f"{prices.dates[i]} to {prices.dates[i + 1]}" for i in np.flatnonzero(gaps)])
         notes.append(f"Gaps of over a year, each taken as one step: {spans}. Use --start or --end to avoid them.")
@@ -57,10 +57,6 @@ def slips(close: Array) -> NDArray[np.bool_]:
     around = sliding_window_view(np.pad(np.log(close), NEAR, mode="edge"), 2 * NEAR + 1)
     off = np.abs(around - np.median(around, axis=1, keepdims=True))
     return off[:, NEAR] > np.maximum(np.log(SLIP), 5 * np.median(off, axis=1))
-
-
-def rows(prices: Prices, numbers: NDArray[np.intp]) -> Prices:
-    return replace(prices, dates=prices.dates[numbers], series={key: v[numbers] for key, v in prices.series.items()})
 
 
 def _unusual(values: Array, least: float, times_the_median: float) -> NDArray[np.bool_]:

@@ -10,6 +10,7 @@ import numpy as np
 from nnfinance.data.prices import Prices
 from nnfinance.data.reader import cells, cleaning, columns, rows, typed
 from nnfinance.data.reader.table import Table, check_widths, drop_text, from_rows
+from nnfinance.data.text import printable
 from nnfinance.numerics import limits
 from nnfinance.numerics.checks import vector
 
@@ -47,9 +48,9 @@ DEFAULTS = ReadOptions()
 def read_prices(path: str | PathLike[str], options: ReadOptions = DEFAULTS) -> Prices:
     """Read a text export, an .xlsx workbook or a TongDaXin .day file, of at most 50 MB."""
     path, hint = Path(path), ""
-    name = "".join(c if c.isprintable() else "?" for c in path.name)
+    name = printable(path.name)
     with path.open("rb") as file:  # a pipe has no size to ask for
-        data = file.read(limits.LIMITS["file bytes"][1] + 1)
+        data = file.read(limits.most("file bytes") + 1)
     try:
         limits.require("file bytes", max(len(data), path.stat().st_size))
         if path.suffix.lower() == ".day":

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from nnfinance.data.prices import SERIES
+from nnfinance.data.prices import AMOUNTS, SERIES
 from nnfinance.data.reader import cells
 from nnfinance.data.reader.table import Table
 from nnfinance.numerics import Array
@@ -12,7 +12,6 @@ from nnfinance.numerics import Array
 Series = dict[str, Array]
 
 RANGE = ("open", "high", "low")
-AMOUNTS = ("volume", "turnover")
 SUSPENDED = {"status": ("0", "0.0", "停牌", "停牌一天"), "paused": ("1", "1.0", "true", "是")}
 MISLABELLED = 0.2  # the share of rows outside their own high and low that stray errors cannot explain
 
