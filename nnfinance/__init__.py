@@ -8,8 +8,10 @@ from dataclasses import fields, replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+from nnfinance.errors import Refusal
+
 if TYPE_CHECKING:
-    from nnfinance.report.comparison import Report
+    from nnfinance.comparison.text import Report
     from nnfinance.report.style import Picture
 
 __all__ = ["compare", "figure"]
@@ -26,7 +28,7 @@ def figure(name: str, data: str | PathLike[str] | None = None, **settings: Any) 
 
     exhibit, *others = catalogue.find("figure", [name])
     if others:
-        raise ValueError(f"name one figure: {', '.join(each.name for each in (exhibit, *others))}")
+        raise Refusal(f"name one figure: {', '.join(each.name for each in (exhibit, *others))}")
     return exhibit.picture(catalogue.Request.of([exhibit], settings, data).studies[exhibit.series[0]])
 
 
@@ -41,13 +43,13 @@ def compare(data: Any, **options: Any) -> "Report":
     `fit` and `predict`, of which a copy is fitted, or a function like `svr.fit`, which is called with X and y.
     """
     # Imported here, so that the equations and `--help` load nothing that they do not need.
+    from nnfinance.comparison import run as comparison
+    from nnfinance.comparison.text import Report
     from nnfinance.data import reader
-    from nnfinance.report.comparison import Report
-    from nnfinance.studies import compare as comparison
 
     for_comparing, for_reading = ([f.name for f in fields(kind)] for kind in (comparison.Options, reader.ReadOptions))
     if unknown := [name for name in options if name not in for_comparing + for_reading]:
-        raise ValueError(f"compare has no option {unknown[0]!r}; choose from {', '.join(for_comparing + for_reading)}")
+        raise Refusal(f"compare has no option {unknown[0]!r}; choose from {', '.join(for_comparing + for_reading)}")
     reading = reader.ReadOptions(**{name: options.pop(name) for name in for_reading if name in options})
     settings = comparison.Options(**options)
     prices = (

@@ -31,11 +31,11 @@ READING = {
 
 def reproduce(data: Path | None = None, download: bool = False, out: Path | None = None, seed: int = 0) -> int:
     from nnfinance.data import datasets
+    from nnfinance.evidence import files as report
+    from nnfinance.evidence import reproduction
     from nnfinance.numerics import checks
+    from nnfinance.numerics.workers import workers
     from nnfinance.report import folder
-    from nnfinance.report import reproduction as report
-    from nnfinance.studies import reproduction
-    from nnfinance.studies.workers import workers
 
     checks.count("--seed", seed, least=0)
     found = datasets.locate(data, download)
@@ -61,9 +61,9 @@ def show(
     out: Path = Path(),
 ) -> int:
     """`figure` and `table`."""
+    from nnfinance.numerics.workers import workers
     from nnfinance.report import catalogue, folder
     from nnfinance.studies.settings import parse
-    from nnfinance.studies.workers import workers
 
     if not names:
         print(*catalogue.listing(kind), sep="\n\n")
@@ -83,20 +83,20 @@ def show(
 
 
 def gradcheck() -> int:
-    from nnfinance.report import learning
+    from nnfinance.learn import commands as learning
 
     return learning.gradcheck()
 
 
 def exercises(method: str) -> int:
-    from nnfinance.report import learning
+    from nnfinance.learn import commands as learning
 
     return learning.exercises(method)
 
 
 def read(file: Path, **options: Any) -> int:
+    from nnfinance.comparison.text import csv, summary
     from nnfinance.data.reader import ReadOptions, read_prices
-    from nnfinance.report.comparison import csv, summary
 
     prices = read_prices(file, ReadOptions(**options))
     print(*summary(prices), sep="\n", file=sys.stderr)
@@ -105,7 +105,7 @@ def read(file: Path, **options: Any) -> int:
 
 
 def compare(file: Path, as_json: bool = False, out: Path | None = None, **options: Any) -> int:
-    from nnfinance.report import comparison
+    from nnfinance.comparison import text as comparison
 
     if out:
         comparison.check_folder(out)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, checks
 
 TOLERANCE = 1e-6
@@ -170,15 +171,15 @@ def check(
         return function(unpack(values) if several else unpack(values)[0])
 
     if np.ndim(call(f, point.copy())) != 0:
-        raise ValueError("f must return one number; sum its values")
+        raise Refusal("f must return one number; sum its values")
     claimed = _arrays("gradient", call(gradient, point.copy()) if callable(gradient) else gradient, several)
     if len(claimed) != len(parts):
-        raise ValueError(f"gradient has {len(claimed)} arrays, but x has {len(parts)}")
+        raise Refusal(f"gradient has {len(claimed)} arrays, but x has {len(parts)}")
     for k, (given, part) in enumerate(zip(claimed, parts)):
         if given.shape != part.shape:
-            raise ValueError(f"gradient{f'[{k}]' * several} does not match x. {hint(given, part)}")
+            raise Refusal(f"gradient{f'[{k}]' * several} does not match x. {hint(given, part)}")
     if (point + h / 2 == point).any():
-        raise ValueError(f"h = {h:g} is lost in the rounding of x; raise h")
+        raise Refusal(f"h = {h:g} is lost in the rounding of x; raise h")
 
     analytic = np.concatenate(claimed, axis=None)
     measured = [_measure(lambda v: call(f, v), point, i, a, h, tolerance) for i, a in enumerate(analytic)]
@@ -201,5 +202,5 @@ def check(
 
 def _arrays(name: str, values: Any, several: bool) -> list[Array]:
     if values is None:
-        raise ValueError(f"{name} is None; is a return missing?")
+        raise Refusal(f"{name} is None; is a return missing?")
     return [checks.finite(name, part) for part in (values if several and np.iterable(values) else [values])]

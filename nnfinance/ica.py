@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnfinance import pca
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, checks, limits
 from nnfinance.numerics.blocks import blocks
 from nnfinance.numerics.memory import as_rows, expect
@@ -83,7 +84,7 @@ class LogCosh:
 
     def __post_init__(self) -> None:
         if not 1 <= self.a <= 2:
-            raise ValueError(f"a must be from 1 to 2, not {self.a!r}")
+            raise Refusal(f"a must be from 1 to 2, not {self.a!r}")
 
     def __call__(self, u: Array) -> Array:
         return (np.logaddexp(self.a * u, -self.a * u) - np.log(2)) / self.a  # cosh itself would overflow
@@ -273,7 +274,7 @@ def fit(
     checks.settings(scheme=scheme, tol=tol, max_iter=max_iter)
     G = LogCosh() if contrast is None else contrast
     if not isinstance(G, Contrast):
-        raise ValueError(f"contrast must be ica.LogCosh() or ica.Gauss(), not {G!r}")
+        raise Refusal(f"contrast must be ica.LogCosh() or ica.Gauss(), not {G!r}")
 
     axes, V, z = whiten(X)
     start = checks.generator(seed).standard_normal((len(z), len(z)))

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnfinance import pca
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, checks, scale
 
 
@@ -40,7 +41,7 @@ def correlation(actual: ArrayLike, predicted: ArrayLike) -> float:
     scale.require_visible("actual or predicted", both.T)
     mean, s = pca.moments(both)
     if np.isinf(s).any():
-        raise ValueError(f"r is undefined, because {'actual' if np.isinf(s[0, 0]) else 'predicted'} is constant")
+        raise Refusal(f"r is undefined, because {'actual' if np.isinf(s[0, 0]) else 'predicted'} is constant")
     return float(pca.covariance(pca.standardise(both, mean, s))[0, 1].clip(-1, 1))
 
 
@@ -48,7 +49,7 @@ def log_return(prices: ArrayLike) -> Array:
     """Logarithmic return, liu2011, §4.3: ln Sₜ − ln Sₜ₋₁. (n,) -> (n − 1,)"""
     S = checks.vector("prices", prices)
     if S.min() <= 0:
-        raise ValueError("the log return is undefined, because prices has a value at or below zero")
+        raise Refusal("the log return is undefined, because prices has a value at or below zero")
     return np.diff(np.log(S))
 
 
@@ -56,7 +57,7 @@ def relative_error(actual: ArrayLike, predicted: ArrayLike) -> Array:
     """Relative error, liu2011, §4.3: (Sₜ − Ŝₜ) / Sₜ. (n,), (n,) -> (n,)"""
     S, S_hat = _pair(actual, predicted)
     if np.abs(S).min() < scale.SMALLEST:
-        raise ValueError("relative errors and MAPE are undefined, because actual has a zero")
+        raise Refusal("relative errors and MAPE are undefined, because actual has a zero")
     return (S - S_hat) / S
 
 

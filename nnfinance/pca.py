@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, checks, limits, scale
 from nnfinance.numerics.memory import as_rows
 
@@ -158,5 +159,5 @@ def fit(X: ArrayLike) -> Components:
     x = as_rows(X)
     mean, s = moments(x)
     if np.isinf(s).all():
-        raise ValueError("every column of X is constant, so it has no components")
+        raise Refusal("every column of X is constant, so it has no components")
     return Components(mean, s, *eigenpairs(covariance(standardise(x, mean, s))))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnfinance.bp import quadratic_cost
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, checks, limits, scale
 from nnfinance.numerics.distances import distances_to
 from nnfinance.numerics.memory import as_rows, blockwise, expect
@@ -159,7 +160,7 @@ def fit(X: ArrayLike, y: ArrayLike, centres: int = 10, seed: int = 0, *, epochs:
     """Train `runs` networks, each starting with its centres on rows drawn at random, by full-batch descent."""
     X, y = scale.samples(X, y, centres=centres, epochs=epochs, runs=runs)
     if centres > len(X):
-        raise ValueError(f"centres is {centres:,}, over the limit of {len(X):,}; there cannot be more than rows in X")
+        raise Refusal(f"centres is {centres:,}, over the limit of {len(X):,}; there cannot be more than rows in X")
     limits.require("rbf activations", runs * len(X) * centres)
     rng = checks.generator(seed)
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nnfinance import ica
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, checks
 from nnfinance.numerics.memory import as_rows
 
@@ -47,7 +48,7 @@ def rhd(original: ArrayLike, reconstructed: ArrayLike) -> float:
     x_hat = np.atleast_1d(checks.finite("reconstructed", reconstructed))
     x, x_hat = x.reshape(len(x), -1), x_hat.reshape(len(x_hat), -1)
     if x.shape != x_hat.shape or len(x) < 2:
-        raise ValueError(f"original and reconstructed need one shape and two rows, not {x.shape} and {x_hat.shape}")
+        raise Refusal(f"original and reconstructed need one shape and two rows, not {x.shape} and {x_hat.shape}")
     return float(np.mean((directions(x) - directions(x_hat)) ** 2))
 
 
@@ -101,7 +102,7 @@ class Denoised:
 def find_noise(X: Array, sources: ica.Sources) -> Denoised:
     """Test the components of one fit to X, and accept one as the noise: liu2011, §3.2."""
     if sources.mixing.shape[1] < 2:
-        raise ValueError("the series all move as one, so no component is left once the noise is dropped")
+        raise Refusal("the series all move as one, so no component is left once the noise is dropped")
     errors = rhd_without_each(X, sources.mixing, sources.transform(X))
     return Denoised(sources, errors, noise_component(errors))
 

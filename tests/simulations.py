@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnfinance.studies import compare as comparison
+from nnfinance.comparison import run as comparison
 from tests.strategies import market
 
 

@@ -15,9 +15,10 @@ from numpy.testing import assert_allclose
 import nnfinance
 from nnfinance import bp, cli
 from nnfinance.data import datasets
+from nnfinance.evidence import files as report
+from nnfinance.evidence import reproduction
 from nnfinance.report import folder
-from nnfinance.report import reproduction as report
-from nnfinance.studies import liu2011, ma2021, reproduction
+from nnfinance.studies import liu2011, ma2021
 from tests.strategies import market
 
 PRICES = market(np.random.default_rng(0))

@@ -8,6 +8,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from nnfinance.errors import Refusal
+
 log = logging.getLogger(__name__)
 
 HOST = "https://raw.githubusercontent.com"
@@ -60,7 +62,7 @@ def locate(folder: Path | None, download: bool) -> Path | None:
     folder = Path(named or cache).expanduser()
     if faults := [fault for source in SOURCES if (fault := source.fault(folder))]:
         remedy = "drop --data and NNFINANCE_DATA and use --download" if named else "run again with --download"
-        raise ValueError(f"{'; '.join(faults)}. Put the right file there, or {remedy}")
+        raise Refusal(f"{'; '.join(faults)}. Put the right file there, or {remedy}")
     return folder
 
 
@@ -79,9 +81,9 @@ def fetch(source: Source, folder: Path) -> None:
     except (OSError, ValueError, http.client.HTTPException) as error:
         if isinstance(error, urllib.error.HTTPError):
             error.close()
-        raise ValueError(f"could not download {source.name} ({error}); {remedy}") from None
+        raise Refusal(f"could not download {source.name} ({error}); {remedy}") from None
     if not source.matches(content):
-        raise ValueError(f"{source.name} arrived cut off or changed: its SHA-256 is not the pinned one; {remedy}")
+        raise Refusal(f"{source.name} arrived cut off or changed: its SHA-256 is not the pinned one; {remedy}")
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         Path(scratch, source.name).write_bytes(content)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from nnfinance.data.prices import Dates
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, Indices
 
 Protocol = Literal["levels", "changes"]
@@ -73,7 +74,7 @@ class Rows:
         with np.errstate(over="ignore"):
             prices = target if self.protocol == "levels" else self.last * np.exp(target)
         if not np.isfinite(prices).all():
-            raise ValueError("its forecasts are not finite")
+            raise Refusal("its forecasts are not finite")
         return Forecast(prices, self.dates, self.actual, self.last, converged=self.converged, misfit=misfit)
 
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from nnfinance import metrics
+from nnfinance.forecast.baselines import BASELINES
 from nnfinance.forecast.rows import Forecast
 from nnfinance.forecast.significance import LEVEL, clark_west, holm
-from nnfinance.forecast.yardsticks import BASELINES
 from nnfinance.numerics import Array
 
 SAME = 0.01  # forecasts that differ by less than this share of their error count as one

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, limits, symmetric
 from nnfinance.numerics.kernel import Kernel, fill
 
@@ -35,4 +36,4 @@ def blaming(gamma: float) -> Iterator[None]:
     try:
         yield
     except np.linalg.LinAlgError:
-        raise ValueError(f"gamma = {gamma:g} makes Eq. (17) singular to rounding; lower gamma, or scale X") from None
+        raise Refusal(f"gamma = {gamma:g} makes Eq. (17) singular to rounding; lower gamma, or scale X") from None

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array
 
 LARGEST = 1e100  # so that no square, or sum of squares, overflows
@@ -24,11 +25,11 @@ def finite(name: str, values: ArrayLike) -> Array:
             raise TypeError(f"its type is {array.dtype}")
         array = array.astype(float, copy=False)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be an array of real numbers: {error}") from None
+        raise Refusal(f"{name} must be an array of real numbers: {error}") from None
     if array.size == 0:
-        raise ValueError(f"{name} is empty")
+        raise Refusal(f"{name} is empty")
     if not -LARGEST <= array.min() <= array.max() <= LARGEST:
-        raise ValueError(f"{name} holds NaN, infinity or a value beyond {LARGEST:g}; drop or mend those rows")
+        raise Refusal(f"{name} holds NaN, infinity or a value beyond {LARGEST:g}; drop or mend those rows")
     return array
 
 
@@ -37,9 +38,9 @@ def matrix(name: str, values: ArrayLike, width: int | None = None, *, stacked: b
     array = finite(name, values)
     if array.ndim not in (2, 2 + stacked):
         hint = f"one input is {name}[:, None], and one sample is {name}[None]"
-        raise ValueError(f"{name} must have shape (samples, inputs), not {array.shape}; {hint}")
+        raise Refusal(f"{name} must have shape (samples, inputs), not {array.shape}; {hint}")
     if width is not None and array.shape[-1] != width:
-        raise ValueError(f"{name} has {array.shape[-1]} columns, but the model was fitted on {width}")
+        raise Refusal(f"{name} has {array.shape[-1]} columns, but the model was fitted on {width}")
     return array
 
 
@@ -47,28 +48,28 @@ def vector(name: str, values: ArrayLike, length: int | None = None) -> Array:
     """Check a vector. A single column counts as one, so that it can never broadcast against a row."""
     array = finite(name, values)
     if array.shape[1:] not in ((), (1,)) or array.ndim == 0:
-        raise ValueError(f"{name} must have shape (samples,), not {array.shape}")
+        raise Refusal(f"{name} must have shape (samples,), not {array.shape}")
     if length is not None and len(array) != length:
-        raise ValueError(f"{name} has {len(array)} values, but {length} are needed, one for each sample")
+        raise Refusal(f"{name} has {len(array)} values, but {length} are needed, one for each sample")
     return array.ravel()
 
 
 def positive(name: str, value: Any, *, or_zero: bool = False) -> None:
     """Check a setting that must be a finite number above zero."""
     if not (isinstance(value, Real) and math.isfinite(value) and (float(value) > 0 or (or_zero and value == 0))):
-        raise ValueError(f"{name} must be a {'non-negative' if or_zero else 'positive'} number, not {value!r}")
+        raise Refusal(f"{name} must be a {'non-negative' if or_zero else 'positive'} number, not {value!r}")
 
 
 def count(name: str, value: Any, least: int = 1) -> None:
     """Check a setting that must be a whole number."""
     if not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+        raise Refusal(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 
 def one_of(name: str, value: Any, choices: Sequence[str]) -> None:
     """Check a setting that must be one of a few words."""
     if not (isinstance(value, str) and value in choices):
-        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+        raise Refusal(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
 RULES: dict[str, Callable[[str, Any], None]] = {

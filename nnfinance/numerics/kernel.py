@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, checks, limits
 from nnfinance.numerics.blocks import blocks
 from nnfinance.numerics.memory import expect
@@ -37,7 +38,7 @@ def prepare(method: str, kernel: Kernel, X: Array, y: Array) -> tuple[Array, Arr
     Return the new X and y, and the function that moves b back, given the weights.
     """
     if not isinstance(kernel, Kernel):
-        raise ValueError(f"kernel must be one such as kernels.Linear() or kernels.Gaussian(gamma=1.0), not {kernel!r}")
+        raise Refusal(f"kernel must be one such as kernels.Linear() or kernels.Gaussian(gamma=1.0), not {kernel!r}")
     kind = ", linear" if kernel.linear else "" if kernel.definite else ", indefinite"
     limits.require(f"svr rows{kind}" if method == "svr" else "lssvm rows", len(X))
     expect(len(X) ** 2)
@@ -45,7 +46,7 @@ def prepare(method: str, kernel: Kernel, X: Array, y: Array) -> tuple[Array, Arr
     moved = X - origin if kernel.linear else X.copy()
     with np.errstate(over="ignore"):
         if not np.abs(kernel.diagonal(moved)).max() <= checks.LARGEST:
-            raise ValueError("the kernel overflows on X; scale X to a standard deviation near 1")
+            raise Refusal("the kernel overflows on X; scale X to a standard deviation near 1")
     return moved, y - y[0], lambda b, weights: float(b + y[0] - weights @ moved @ origin)
 
 

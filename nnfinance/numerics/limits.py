@@ -1,5 +1,7 @@
 """The one table of size limits. A job past one is refused before anything is allocated for it."""
 
+from nnfinance.errors import Refusal
+
 ROWS, LATEST = "the number of rows in X", "fit on the latest rows"
 COLUMNS, FEWER = "the number of columns in X", "samples go in rows; keep fewer columns"
 
@@ -28,6 +30,11 @@ LIMITS = {
     "ica columns": (COLUMNS, 200, FEWER),
     "compare prices": ("the number of prices", 50_000, "use --start or --weekly"),
     "lags": ("lags", 60, "use fewer"),
+    "runs": ("runs", 10_000, "use fewer"),
+    "starts": ("starts", 1_000, "use fewer"),
+    "degree": ("degree", 20, "use a lower one"),
+    "marquardt weights": ("the number of weights and biases in one network", 2_000, "use fewer units"),
+    "marquardt jacobian": ("weights × samples", 100_000_000, "use fewer units or rows"),
     "file bytes": ("its size in bytes, unpacked,", 50_000_000, "export one ticker's prices"),
     "file lines": ("the number of lines", 1_000_000, "export one ticker's prices"),
 }
@@ -42,4 +49,4 @@ def require(name: str, size: int, limit: int | None = None) -> None:
     """Refuse a size over the named limit, or over the caller's own."""
     what, usual, remedy = LIMITS[name]
     if size > (limit := limit or usual):
-        raise ValueError(f"{what} is {size:,}, over the limit of {limit:,}; {remedy}")
+        raise Refusal(f"{what} is {size:,}, over the limit of {limit:,}; {remedy}")

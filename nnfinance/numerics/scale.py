@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, checks
 
 SMALLEST = 1e-100  # the mirror of `checks.LARGEST`: so that no square underflows
@@ -14,7 +15,7 @@ def require_visible(name: str, values: Array) -> None:
     """Refuse a column so near zero that its variance would underflow, and it would pass for a constant."""
     doubtful = np.abs(values[0]) < SMALLEST  # the first row nearly always settles it
     if np.count_nonzero(doubtful) and any(0 < np.abs(column).max() < SMALLEST for column in values.T[doubtful]):
-        raise ValueError(f"{name} has a column whose values are all smaller than {SMALLEST:g}; scale it up")
+        raise Refusal(f"{name} has a column whose values are all smaller than {SMALLEST:g}; scale it up")
 
 
 def samples(X: ArrayLike, y: ArrayLike, **settings: Any) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, Indices, checks, limits
 from nnfinance.numerics.gram import Gram, OnDemand, Stored
 from nnfinance.numerics.svr_newton import Problem, descend
@@ -32,7 +33,7 @@ def solve(
         while (bias := _optimal_bias(beta, y - f, cost, epsilon, tol)) is None:
             if steps >= max_steps:
                 remedy = "scale X and y to a standard deviation near 1, mend any wild values, or lower cost"
-                raise ValueError(f"SVR did not converge within max_steps = {max_steps:,}; {remedy}")
+                raise Refusal(f"SVR did not converge within max_steps = {max_steps:,}; {remedy}")
             excess = np.abs(y - f - b) - epsilon
             typical = float(excess[excess > 0].mean()) if excess.max() > 0 else tol
             sample, rows = len(rows) == 0 and n > FIRST_ROWS, _grow(rows, excess)

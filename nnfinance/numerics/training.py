@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, Indices, checks, limits
 from nnfinance.numerics.blocks import blocks
 from nnfinance.numerics.memory import expect
@@ -47,16 +48,16 @@ class Samples:
         X, y = checks.matrix("X", X, stacked=True), checks.finite("y", y)
         checks.settings(batch_size=batch_size, runs=runs)
         if np.ndim(hidden) != 1:
-            raise ValueError(f"hidden must list the layers' sizes, such as (3,), not {hidden!r}")
+            raise Refusal(f"hidden must list the layers' sizes, such as (3,), not {hidden!r}")
         for units in hidden:
             checks.count("hidden", units)
         self.seeds: list[Any] = np.ravel(seed).tolist() or [None]
         self.runs, self.each, n = runs * len(self.seeds), runs, X.shape[-2]
         if X.ndim == 3 and len(X) != self.runs:
-            raise ValueError(f"X holds inputs for {len(X)} runs, but runs is {self.runs}")
+            raise Refusal(f"X holds inputs for {len(X)} runs, but runs is {self.runs}")
         y = y[..., None] if y.shape in ((n,), X.shape[:-1]) else y
         if y.shape[:-1] not in ((n,), X.shape[:-1]):
-            raise ValueError(f"y must have shape ({n},) or ({n}, outputs), one row for each sample, not {y.shape}")
+            raise Refusal(f"y must have shape ({n},) or ({n}, outputs), one row for each sample, not {y.shape}")
         self.sizes = [X.shape[-1], *hidden, y.shape[-1]]
         limits.require("bp activations", self.runs * n * sum(self.sizes))
         limits.require("bp weights", self.runs * sum(map(math.prod, pairwise(self.sizes))))
@@ -119,16 +120,16 @@ def cost_up_to(threshold: float, network: "Network") -> Array:
 
 def refuse_overflow(network: "Network") -> None:
     if not np.abs(network.biases[-1]).max() < checks.LARGEST:
-        raise ValueError(f"the BP network diverged; {REMEDY}")
+        raise Refusal(f"the BP network diverged; {REMEDY}")
 
 
 def refuse_failure(network: "Network") -> None:
     """Refuse a network that blew up, or whose sigmoids are stuck so that it predicts one number."""
     y = network.y
     if not (network.cost <= 100 * y.shape[-2] * (1 + np.mean(y**2))).all():
-        raise ValueError(f"the BP network diverged; {REMEDY}")
+        raise Refusal(f"the BP network diverged; {REMEDY}")
     a = network.activations(network.x[..., :: y.shape[-1] // 500 + 1])
     flat = (a[-1].std(axis=-1) < 0.01 * (y - y[..., :1]).std(axis=-1)).all(axis=-1)
     for layer in a[1:] if network.output == "sigmoid" else a[1:-1]:
         if ((network.slope * layer * (1 - layer))[flat].mean(axis=(-2, -1)) < 0.01).any():
-            raise ValueError(f"the BP network saturated and predicts a constant; {REMEDY}")
+            raise Refusal(f"the BP network saturated and predicts a constant; {REMEDY}")

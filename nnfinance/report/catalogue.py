@@ -7,13 +7,14 @@ from itertools import product
 from typing import Any, Literal, get_args, get_origin
 
 from nnfinance.data import datasets
+from nnfinance.errors import Refusal
+from nnfinance.numerics.workers import Job, Run
 from nnfinance.report import liu2011, ma2021
 from nnfinance.report.exhibit import Exhibit, Paper
 from nnfinance.report.tables import LABELS, aligned, assignments
 from nnfinance.studies import together
 from nnfinance.studies.study import Experiment
 from nnfinance.studies.together import Wanted
-from nnfinance.studies.workers import Job, Run
 
 PAPERS = {"ma2021": ma2021.PAPER, "liu2011": liu2011.PAPER}
 
@@ -33,7 +34,7 @@ def find(kind: str, names: Sequence[str]) -> list[Exhibit]:
     for name in (str(name).lower().removesuffix(".png") for name in names):
         matches = {key: exhibit for key, exhibit in known.items() if name in (key, key.partition("_")[0])}
         if not matches:
-            raise ValueError(f"there is no {kind} {name!r}; choose from {', '.join([*known, *PAPERS])}")
+            raise Refusal(f"there is no {kind} {name!r}; choose from {', '.join([*known, *PAPERS])}")
         found |= matches
     return list(found.values())
 
@@ -62,7 +63,7 @@ class Request:
         """Check the settings, then load the data. A setting goes to each paper that has it."""
         valid = list(dict.fromkeys(name for exhibit in chosen for name in paper_of(exhibit).settings.names()))
         if unknown := [name for name in values if name not in valid]:
-            raise ValueError(f"there is no setting {unknown[0]!r}; choose from {', '.join(valid)}")
+            raise Refusal(f"there is no setting {unknown[0]!r}; choose from {', '.join(valid)}")
         papers = {key: paper_of(exhibit) for exhibit in chosen for key in exhibit.series}
         settings = {key: paper.settings.among(values) for key, paper in papers.items()}
         folder = datasets.locate(data, download)

@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 
 from nnfinance import bp, ica, metrics, pca, rhd
 from nnfinance.data.datasets import SETS
+from nnfinance.errors import Refusal
+from nnfinance.evidence.claims import Case, Claim
+from nnfinance.evidence.readings import Choice, Outcome
 from nnfinance.forecast import windows
 from nnfinance.forecast.backtest import splits
+from nnfinance.forecast.baselines import misfit
 from nnfinance.forecast.rows import Forecast, Rows, Split
 from nnfinance.forecast.scaling import Scale, scaled, seen, transformed
-from nnfinance.forecast.yardsticks import misfit
 from nnfinance.numerics import Array
-from nnfinance.studies.claims import Case, Claim
-from nnfinance.studies.readings import Choice, Outcome
 from nnfinance.studies.settings import Checked, given, ours
 from nnfinance.studies.study import Experiment, result
 
@@ -52,7 +53,7 @@ class Settings(Checked):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.volatile >= 1:
-            raise ValueError(f"volatile must be a share such as 0.1, not {self.volatile!r}")
+            raise Refusal(f"volatile must be a share such as 0.1, not {self.volatile!r}")
 
     @property
     def looks_ahead(self) -> bool:
@@ -78,7 +79,7 @@ def principal_components(train: Rows, test: Rows, settings: Settings) -> Split:
     axes = pca.fit(seen(train.X, test.X, settings.looks_ahead))
     kept = settings.components or axes.needed
     if kept > len(axes.eigenvalues):
-        raise ValueError(f"components is {kept}, but there are only {len(axes.eigenvalues)}")
+        raise Refusal(f"components is {kept}, but there are only {len(axes.eigenvalues)}")
     return all_series(*transformed(train, test, lambda X: axes.transform(X)[:, :kept]), settings)
 
 

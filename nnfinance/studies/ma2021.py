@@ -9,15 +9,15 @@ import numpy as np
 
 from nnfinance import bp, grnn, kernels, lssvm, metrics, rbf, svr
 from nnfinance.data.datasets import STOCKS
+from nnfinance.evidence.claims import Case, Claim
+from nnfinance.evidence.readings import Choice, Outcome
 from nnfinance.forecast import significance, windows
 from nnfinance.forecast.backtest import splits
+from nnfinance.forecast.baselines import misfit
 from nnfinance.forecast.rows import Forecast, Rows, Split
 from nnfinance.forecast.scaling import Scale, by_window, scaled
 from nnfinance.forecast.significance import LEVEL
-from nnfinance.forecast.yardsticks import misfit
 from nnfinance.numerics import Array, checks, limits
-from nnfinance.studies.claims import Case, Claim
-from nnfinance.studies.readings import Choice, Outcome
 from nnfinance.studies.settings import Checked, given, ours
 from nnfinance.studies.study import Experiment, result
 from nnfinance.studies.together import together

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self, get_args, get_origin
 
+from nnfinance.errors import Refusal
 from nnfinance.numerics import checks
 
 
@@ -47,7 +48,7 @@ def parse(assignment: str) -> tuple[str, Any]:
     """Read KEY=VALUE, where the value is a number, None or a word."""
     name, equals, text = (part.strip().lower() for part in assignment.partition("="))
     if not equals:
-        raise ValueError(f"--set takes KEY=VALUE, such as hidden=9, not {assignment!r}")
+        raise Refusal(f"--set takes KEY=VALUE, such as hidden=9, not {assignment!r}")
     value: Any = None if text == "none" else text
     with suppress(ValueError):
         value = int(float(text)) if float(text).is_integer() else float(text)

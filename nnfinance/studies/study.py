@@ -1,4 +1,4 @@
-"""What the two papers' `Study` share: results that are computed when first asked for, and the yardsticks."""
+"""What the two papers' `Study` share: results that are computed when first asked for, and the baselines."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from nnfinance.data.datasets import Dataset
-from nnfinance.forecast import windows, yardsticks
+from nnfinance.forecast import baselines, windows
 from nnfinance.forecast.backtest import Model, backtest
 from nnfinance.forecast.rows import Forecast, Rows, Split
 from nnfinance.forecast.scores import Score, score
@@ -43,15 +43,15 @@ class Experiment:
         """Run any model on this study's rows and settings."""
         return backtest(model, self.rows, self.data.test, self.model_settings, self.settings.refit)
 
-    naive = result(yardsticks.last_price)
-    linear = result(yardsticks.linear)
+    naive = result(baselines.last_price)
+    linear = result(baselines.linear)
 
     @cached_property
     def drift(self) -> Forecast:
         """The mean return is taken over every training return, whatever the models' inputs leave of them."""
         returns = windows.lagged(self.data.prices, "changes", 1)
         in_order = (self.naive.dates == returns.dates[-self.data.test :]).all()
-        return backtest(yardsticks.drift, returns if in_order else self.rows, self.data.test, None, self.settings.refit)
+        return backtest(baselines.drift, returns if in_order else self.rows, self.data.test, None, self.settings.refit)
 
     def __getitem__(self, model: str) -> Forecast:
         return getattr(self, model.replace("-", "_"))
@@ -62,7 +62,7 @@ class Experiment:
 
     def score(self, *models: str) -> dict[str, Score]:
         """Score these models, after the two last-price forecasts."""
-        return score({model: self[model] for model in (*yardsticks.BASELINES, *models)}, SERIES)
+        return score({model: self[model] for model in (*baselines.BASELINES, *models)}, SERIES)
 
     @cached_property
     def scores(self) -> dict[str, Score]:

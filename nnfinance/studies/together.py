@@ -9,10 +9,10 @@ import numpy as np
 
 from nnfinance import bp
 from nnfinance.forecast.backtest import splits
+from nnfinance.forecast.baselines import misfit
 from nnfinance.forecast.rows import Forecast, Split
-from nnfinance.forecast.yardsticks import misfit
+from nnfinance.numerics.workers import Job
 from nnfinance.studies.study import Experiment
-from nnfinance.studies.workers import Job
 
 OWN = ("seed", "epochs", "scaling", "split", "inputs", "scheme", "starts")  # what may differ within a stack
 

@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
+from nnfinance.numerics.workers import Job, workers
 from nnfinance.report.tables import markdown
-from nnfinance.studies.workers import Job, workers
 from tests.simulations import WALKS, trial
 
 FIRST_SEED = 1000  # BP's recipe was chosen on lower seeds

@@ -14,7 +14,7 @@ from pathlib import Path
 import matplotlib
 import numpy as np
 
-from nnfinance.report.comparison import csv
+from nnfinance.comparison.text import csv
 from nnfinance.report.tables import markdown, number
 from tests.simulations import turbulent
 

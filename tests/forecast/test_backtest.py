@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LinearRegression
 
-from nnfinance.forecast import scaling, windows, yardsticks
+from nnfinance.forecast import baselines, scaling, windows
 from nnfinance.forecast.backtest import backtest
 from nnfinance.studies import liu2011, ma2021
 from tests.strategies import dataset, market, rngs, seeds
@@ -67,7 +67,7 @@ def test_each_forecast_comes_from_the_latest_fit(refit):
     rows = windows.lagged(prices, "levels")
     known = [len(rows) - 20 + (k // refit * refit if refit else 0) for k in range(20)]
     expected = [LinearRegression().fit(rows.X[:n], rows.y[:n]).predict(rows.X[[k - 20]]) for k, n in enumerate(known)]
-    forecast = backtest(yardsticks.linear, rows, 20, refit=refit)
+    forecast = backtest(baselines.linear, rows, 20, refit=refit)
     assert_allclose(forecast.mean, np.ravel(expected))
     assert_array_equal(forecast.dates, prices.dates[-20:])
 

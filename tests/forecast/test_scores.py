@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nnfinance.forecast import intervals
+from nnfinance.comparison import intervals
 from nnfinance.forecast.rows import Forecast
 from nnfinance.forecast.scores import detectable, score
 

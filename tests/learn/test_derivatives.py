@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from nnfinance import bp
+from nnfinance.learn import commands as learning
 from nnfinance.learn import derivatives
 from nnfinance.learn.equations import METHODS, equations
-from nnfinance.report import learning
 
 pytestmark = pytest.mark.gradcheck
 
@@ -84,6 +84,6 @@ def test_the_table_stays_aligned_under_cp1252(monkeypatch):
 
 
 def test_neither_command_needs_matplotlib_or_the_test_tools():
-    code = "import sys, nnfinance.report.learning, nnfinance.learn.exercises; print(*sys.modules)"
+    code = "import sys, nnfinance.learn.commands, nnfinance.learn.exercises; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"matplotlib", "pytest", "hypothesis", "scipy"} & set(loaded)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from nnfinance.learn import commands as learning
 from nnfinance.learn.equations import METHODS, equations
-from nnfinance.report import learning
 
 each_method = pytest.mark.parametrize("method", METHODS)
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from nnfinance.data import datasets
-from nnfinance.studies import liu2011, ma2021, reproduction, together
-from nnfinance.studies.workers import workers
+from nnfinance.evidence import reproduction
+from nnfinance.numerics.workers import workers
+from nnfinance.studies import liu2011, ma2021, together
 
 COMMITTED = json.loads((Path(__file__).parents[2] / "figures/results.json").read_text("utf-8"))
 PAPERS = dict.fromkeys(datasets.STOCKS, ma2021) | dict.fromkeys(datasets.SETS, liu2011)

@@ -11,6 +11,7 @@ from nnfinance.data.prices import Prices
 from nnfinance.data.reader import cells, cleaning, columns, rows, typed
 from nnfinance.data.reader.table import Table, check_widths, drop_text, from_rows
 from nnfinance.data.text import printable
+from nnfinance.errors import Refusal
 from nnfinance.numerics import limits
 from nnfinance.numerics.checks import vector
 
@@ -33,13 +34,13 @@ class ReadOptions:
         for name, value in vars(self).items():
             if value is not None and not (isinstance(value, str) and value in allowed.get(name, [value])):
                 expected = " or ".join(map(repr, allowed.get(name, []))) or "text"
-                raise ValueError(f"--{name.replace('_', '-')} must be {expected}, not {value!r}")
+                raise Refusal(f"--{name.replace('_', '-')} must be {expected}, not {value!r}")
 
     def refuse(self, kind: str, *names: str) -> None:
         """Refuse these options, which mean nothing for this kind of input."""
         for name in names:
             if getattr(self, name) is not None:
-                raise ValueError(f"--{name.replace('_', '-')} does not apply to {kind}; leave it out")
+                raise Refusal(f"--{name.replace('_', '-')} does not apply to {kind}; leave it out")
 
 
 DEFAULTS = ReadOptions()
@@ -68,7 +69,7 @@ def read_prices(path: str | PathLike[str], options: ReadOptions = DEFAULTS) -> P
             table = from_rows(lines, options.column, separator)
         return interpret(table, name, options)
     except ValueError as error:
-        raise ValueError(f"{name}: {error}{'' if str(error).isascii() else hint}") from None
+        raise Refusal(f"{name}: {error}{'' if str(error).isascii() else hint}") from None
 
 
 def from_object(data: Any, options: ReadOptions = DEFAULTS) -> Prices:
@@ -117,7 +118,7 @@ def choose_columns(table: Table, options: ReadOptions) -> tuple[dict[str, int], 
     if options.columns:
         rename(table, columns.given(options.columns))
     if not table.names:
-        raise ValueError("no header row; name the columns in order with --columns, such as date,-,open,high,low,close")
+        raise Refusal("no header row; name the columns in order with --columns, such as date,-,open,high,low,close")
     date = date_column(table, options.date_column)
     names = ["" if i == date else name for i, name in enumerate(table.names)]
     price, ticker = options.column, options.ticker
@@ -140,7 +141,7 @@ def rename(table: Table, names: list[str]) -> None:
     spare = len(table.names) - len(names)
     unnamed = table.unit == "line" and not table.separator and any(table.column(len(names), 20))  # in a workbook
     if unnamed or (table.unit == "row" and spare not in (0, 1)):
-        raise ValueError(f"--columns must name every column, in order: {columns.listing(table.names) or 'add more'}")
+        raise Refusal(f"--columns must name every column, in order: {columns.listing(table.names) or 'add more'}")
     table.names = table.names[:spare] + names if table.unit == "row" else names
 
 
@@ -152,13 +153,13 @@ def date_column(table: Table, name: str | None) -> int | None:
         enough = (max(counts) if table.needs_dates else len(table.rows[:20])) / 2  # a volume can look like 20190304
         date = next((i for i, count in enumerate(counts) if count > enough), None)
     if date is None and table.needs_dates:
-        raise ValueError("no column holds dates, such as 2019-03-04; name it with --date-column or --columns")
+        raise Refusal("no column holds dates, such as 2019-03-04; name it with --date-column or --columns")
     return date
 
 
 def choose_rows(table: Table, column: int, wanted: str | None) -> None:
     tickers = table.text(column)
     if any(tickers) and not all(tickers):
-        raise ValueError(f"{table.where(tickers.index(''))} has no ticker, though other rows do; fill it in")
+        raise Refusal(f"{table.where(tickers.index(''))} has no ticker, though other rows do; fill it in")
     chosen = columns.choose_ticker(tickers, wanted)
     table.keep([ticker == chosen for ticker in tickers], "Rows of other tickers left out")

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnfinance.data.prices import Dates
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array
 
 Column = NDArray[Any]  # numbers, moments, or text as objects
@@ -64,9 +65,7 @@ def spelled(value: object) -> str:
 
 
 def fault(place: str, cell: object, cause: str) -> ValueError:
-    return ValueError(
-        f"{place}: {UNSAVED}" if FORMULA.match(str(cell)) else f"{place}: {str(cell)[:40]!r} is not {cause}"
-    )
+    return Refusal(f"{place}: {UNSAVED}" if FORMULA.match(str(cell)) else f"{place}: {str(cell)[:40]!r} is not {cause}")
 
 
 def is_date(cell: str) -> bool:
@@ -145,7 +144,7 @@ def dates(cells: Column, order: str | None, where: Where) -> tuple[Dates, str]:
     for name, other in others:
         if (other != days).any():
             i = int(np.argmax(other != days))
-            raise ValueError(
+            raise Refusal(
                 f"{where(i)}: the day and month order is ambiguous, {cells[i]!r} may be {days[i]} or {other[i]}; "
                 f"give --date-order {best} or --date-order {name}"
             )

@@ -7,6 +7,7 @@ import numpy as np
 from nnfinance.data.prices import AMOUNTS, SERIES
 from nnfinance.data.reader import cells
 from nnfinance.data.reader.table import Table
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array
 
 Series = dict[str, Array]
@@ -27,7 +28,7 @@ def read_numbers(table: Table, roles: dict[str, int], mark: str | None) -> None:
         mark = mark or cells.decimal_mark(others, least=len(sample) // 2 + 1) or assumed_mark(table, text)
         table.notes += ["The decimal mark is a comma."] * (mark == ",")
     elif mark == ",":
-        raise ValueError("--decimal does not apply to numbers that are not text; leave it out")
+        raise Refusal("--decimal does not apply to numbers that are not text; leave it out")
     for role, column in found.items():
         table.values[role] = cells.numbers(column, mark or ".", partial(table.where, role=role))
 
@@ -39,7 +40,7 @@ def assumed_mark(table: Table, text: list[cells.Column]) -> str:
         for i, cell in enumerate(column):
             if cells.is_doubtful(cell, marks):
                 remedy = "give --decimal point or --decimal comma"
-                raise ValueError(f"{table.where(i)}: the decimal mark is ambiguous in {cell!r}; {remedy}")
+                raise Refusal(f"{table.where(i)}: the decimal mark is ambiguous in {cell!r}; {remedy}")
     return "."
 
 
@@ -52,7 +53,7 @@ def read_dates(table: Table, index: int, order: str | None) -> None:
         stamps = map(cells.UTC_HOUR.search, column[:: len(column) // 500 + 1])
         hours = np.array([int(stamp[1]) if stamp else 0 for stamp in stamps])
     elif order not in (None, "ymd"):
-        raise ValueError("--date-order does not apply to dates that are not written out; leave it out")
+        raise Refusal("--date-order does not apply to dates that are not written out; leave it out")
     else:
         times, utc = column, index in table.utc
         if column.dtype.kind != "M":
@@ -91,7 +92,7 @@ def merge_repeated_days(table: Table) -> None:
             np.fmax.at(values, first[group[differs]], values[differs])
         elif differs.any():
             i = int(differs.argmax())
-            raise ValueError(
+            raise Refusal(
                 f"{table.where(first[group[i]])} and {table.where(i)} conflict: the {role} of {dates[i]} is "
                 f"{twins[i]} and {values[i]}; keep one row per date (daily prices, of one ticker)"
             )

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nnfinance.data.prices import SERIES
+from nnfinance.errors import Refusal
 
 # Names as `key` spells them, with CSMAR's and RESSET's codes. Of two names for one role, the earlier is taken.
 NAMES = {
@@ -105,7 +106,7 @@ def find(names: Sequence[str], wanted: str) -> int | None:
     found = best(names, wanted)
     if found[1:]:
         remedy = "choose one with --column, or " * wanted.endswith("close") + "name the columns with --columns"
-        raise ValueError(f"columns {found[0] + 1} and {found[1] + 1} both hold the {wanted}; {remedy}")
+        raise Refusal(f"columns {found[0] + 1} and {found[1] + 1} both hold the {wanted}; {remedy}")
     return found[0] if found else None
 
 
@@ -115,7 +116,7 @@ def named(names: Sequence[str], wanted: str, option: str) -> int:
     found = found or [i for i, name in enumerate(names) if name and key(name) == key(wanted)]
     column = found[0] if len(found) == 1 else find(names, wanted.lower())
     if column is None:
-        raise ValueError(f"{option} {wanted!r} must name exactly one of the columns {listing(names)}")
+        raise Refusal(f"{option} {wanted!r} must name exactly one of the columns {listing(names)}")
     return column
 
 
@@ -123,7 +124,7 @@ def given(columns: str) -> list[str]:
     """Split the value of --columns."""
     names = [name.strip() for name in columns.split(",")]
     if unknown := [name for name in names if key(name) and not role(name)]:
-        raise ValueError(f"--columns has {listing(unknown)}; use {', '.join(NAMES)}, or - to skip a column")
+        raise Refusal(f"--columns has {listing(unknown)}; use {', '.join(NAMES)}, or - to skip a column")
     return [name if key(name) else "" for name in names]
 
 
@@ -134,7 +135,7 @@ def choose_ticker(tickers: list[str], wanted: str | None) -> str:
     found = found or [t for t in distinct if not wanted or key(t).lstrip("0") == key(wanted).lstrip("0")]
     if len(found) != 1:
         cause = f"there is no ticker {wanted!r}" if wanted else "there are several tickers"
-        raise ValueError(f"{cause}; choose one of {listing(distinct)} with --ticker")
+        raise Refusal(f"{cause}; choose one of {listing(distinct)} with --ticker")
     return found[0]
 
 
@@ -144,7 +145,7 @@ def price_of(names: Sequence[str], price: str | None, ticker: str | None) -> str
     if closes and "" not in closes and not price and (ticker or len(closes) > 1):
         return closes[choose_ticker(list(closes), ticker)]
     if ticker and (price or "" in closes):
-        raise ValueError("no column holds tickers; leave out --ticker, or name that column with --columns")
+        raise Refusal("no column holds tickers; leave out --ticker, or name that column with --columns")
     return names[named(names, ticker, "--ticker")] if ticker else price
 
 
@@ -171,7 +172,7 @@ def only_series(names: Sequence[str], has_digits: Callable[[int], bool]) -> int:
     unknown = not role(name) or (meaning(name).owner and role(name) != "volume")  # as is "High Yield Index"
     if key(name).endswith("value") or (name and unknown and not LOOKALIKE.search(name)):
         return rest[0]
-    raise ValueError(
+    raise Refusal(
         f"no close among the column headers {listing(names) or '(none)'}; name the price column with --column, "
         "or all the columns in order with --columns, such as date,open,high,low,close,-"
     )

@@ -12,6 +12,7 @@ from typing import Any
 
 from nnfinance.data.reader.cells import is_dated, spelled
 from nnfinance.data.reader.columns import listing
+from nnfinance.errors import Refusal
 from nnfinance.numerics import limits
 
 Row = tuple[int, list[str]]  # its line number, and its cells
@@ -28,17 +29,17 @@ def decoded(data: bytes, encoding: str | None) -> str:
 
     encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
-        raise ValueError("this is not text, an .xlsx workbook or a .day file; save the prices as CSV or .xlsx")
+        raise Refusal("this is not text, an .xlsx workbook or a .day file; save the prices as CSV or .xlsx")
     try:
         return unicodedata.normalize("NFKC", data.decode(encoding)).removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
-        raise ValueError(f"cannot decode the text ({error}); name its encoding with --encoding") from None
+        raise Refusal(f"cannot decode the text ({error}); name its encoding with --encoding") from None
 
 
 def text_rows(text: str) -> tuple[list[Row], str]:
     """Split the text at the separator that gives the most rows with a date and a number, and return it too."""
     if MARKUP.match(text):
-        raise ValueError("this is a web page, XML or JSON; download or save the prices as CSV or .xlsx")
+        raise Refusal("this is a web page, XML or JSON; download or save the prices as CSV or .xlsx")
     limits.require("file lines", max(text.count("\n"), text.count("\r")))
     lines = io.StringIO(text, newline=None).readlines()
     head = [line[:10_000] for line in islice(filter(str.strip, lines), HEAD)]
@@ -54,7 +55,7 @@ def text_rows(text: str) -> tuple[list[Row], str]:
         rows.extend((reader.line_num, list(map(str.strip, cells))) for cells in reader)
     except csv.Error as error:
         line = rows[-1][0] + 1 if rows else 1
-        raise ValueError(f"line {line} is not valid CSV ({error}); check its quotation marks") from None
+        raise Refusal(f"line {line} is not valid CSV ({error}); check its quotation marks") from None
     return rows, separator
 
 
@@ -70,11 +71,11 @@ def sheet_rows(sheet: Any) -> list[Row]:
 
 def sheets(data: bytes) -> dict[str, list[Row]]:
     if not data.startswith(b"PK"):
-        raise ValueError("this is an old .xls or a password-protected workbook; save it as plain .xlsx or CSV")
+        raise Refusal("this is an old .xls or a password-protected workbook; save it as plain .xlsx or CSV")
     try:
         import openpyxl  # type: ignore[import-untyped]
     except ImportError:
-        raise ValueError("workbooks need the excel extra (pip install openpyxl); or save it as CSV") from None
+        raise Refusal("workbooks need the excel extra (pip install openpyxl); or save it as CSV") from None
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
             limits.require("file bytes", sum(member.file_size for member in archive.infolist()))
@@ -86,7 +87,7 @@ def sheets(data: bytes) -> dict[str, list[Row]]:
             book._date_formats |= {i for i, style in enumerate(book._cell_styles) if style.numFmtId in ASIAN_DATES}
             return {sheet.title: sheet_rows(sheet) for sheet in book}
     except Exception as error:  # a damaged workbook raises whatever its zip and XML parsers do
-        raise ValueError(f"cannot read this as a workbook ({str(error)!r}); save it again as .xlsx or CSV") from None
+        raise Refusal(f"cannot read this as a workbook ({str(error)!r}); save it again as .xlsx or CSV") from None
 
 
 def workbook_rows(data: bytes, title: str | None) -> tuple[list[Row], str]:
@@ -95,5 +96,5 @@ def workbook_rows(data: bytes, title: str | None) -> tuple[list[Row], str]:
     dated = [name for name, rows in book.items() if any(is_dated(cells) for _, cells in rows[:HEAD])]
     titles = [title] if title else dated or list(book)[:1]
     if len(titles) != 1 or titles[0] not in book:
-        raise ValueError(f"the workbook has the sheets {listing(list(book))}; choose one with --sheet")
+        raise Refusal(f"the workbook has the sheets {listing(list(book))}; choose one with --sheet")
     return book[titles[0]], titles[0]

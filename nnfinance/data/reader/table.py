@@ -10,6 +10,7 @@ import numpy as np
 from nnfinance.data.reader.cells import FORMULA, UNSAVED, Column, is_date, is_dated, is_number, spelled
 from nnfinance.data.reader.columns import role
 from nnfinance.data.reader.rows import HEAD, Row
+from nnfinance.errors import Refusal
 
 DATE_START = re.compile(r"(?![\d,]+ (rows|records))-?\d|[a-z]{3,9}\W{1,2}\d\d?\W{1,2}\d\d", re.I)
 EVENT = re.compile(r"[\d.,:/]+ ?(dividend|stock splits?)", re.I)  # all that follows the date, in Yahoo's table
@@ -68,7 +69,7 @@ class Table:
 
     def require_rows(self) -> None:
         if not len(self.rows):
-            raise ValueError(" ".join(["no row has a price; check the export, or --column.", *self.notes]))
+            raise Refusal(" ".join(["no row has a price; check the export, or --column.", *self.notes]))
 
 
 def known(cells: list[str]) -> int:
@@ -90,11 +91,11 @@ def from_rows(rows: list[Row], price: str | None, separator: str) -> Table:
     dated = [i for i, (_, cells) in enumerate(rows[:HEAD]) if is_dated(cells)]
     if not dated:
         if not rows:
-            raise ValueError("the file is empty; export it again")
+            raise Refusal("the file is empty; export it again")
         if any(FORMULA.match(cell) for _, cells in rows[:HEAD] for cell in cells):
-            raise ValueError(UNSAVED)
+            raise Refusal(UNSAVED)
         line, cells = rows[:2][-1]
-        raise ValueError(
+        raise Refusal(
             "no row has a price and a date written like 2019-03-04 (not a bare month, or a count of days); "
             f"line {line} is {', '.join(filter(None, cells))[:60]!r}"
         )
@@ -136,7 +137,7 @@ def drop_text(table: Table, date: int, close: int) -> None:
         cells = table.rows[i]
         roles = ((role(a), role(b)) for a, b in zip(cells, table.names) if a and b)
         if known(cells) > 1 and not re.search(r"\d[.,]\d", " ".join(cells)) and any(a != b for a, b in roles):
-            raise ValueError(f"{table.where(i)} is a second header, with other columns; keep one table per file")
+            raise Refusal(f"{table.where(i)} is a second header, with other columns; keep one table per file")
     table.keep(data, "Lines of text skipped")
 
 
@@ -147,7 +148,7 @@ def check_widths(table: Table) -> None:
     for line, cells in zip(table.places.tolist(), table.rows.tolist()):
         if len(cells) != usual or usual < named or any(cells[len(table.names) :]):
             expected = f"most rows have {usual}" if len(cells) != usual else f"{len(table.names)} columns are named"
-            raise ValueError(
+            raise Refusal(
                 f"line {line} has {len(cells)} cells ({', '.join(cells)[:60]!r}), but {expected}; "
                 "mend or delete it, or name every column with --columns"
             )

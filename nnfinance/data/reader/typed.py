@@ -7,6 +7,7 @@ import numpy as np
 
 from nnfinance.data.reader.cells import Column, is_date, is_number, spelled
 from nnfinance.data.reader.table import Table, known
+from nnfinance.errors import Refusal
 
 CODE = re.compile(r"(?:sh#?)?(?<!\d)\d{6}(?!\d)", re.I)
 IN_THOUSANDTHS = re.compile(r"(sh#?)?([15]|900)|sh#?(0[12]|20)", re.I)  # funds, bonds and Shanghai's B shares
@@ -15,11 +16,11 @@ IN_THOUSANDTHS = re.compile(r"(sh#?)?([15]|900)|sh#?(0[12]|20)", re.I)  # funds,
 def from_day_file(data: bytes, name: str) -> Table:
     """Unpack records of eight 32-bit fields. Only the code in the file's name tells the unit of its prices."""
     if len(data) % 32:
-        raise ValueError(f"{len(data):,} bytes are not whole .day records of 32 bytes; copy the file again")
+        raise Refusal(f"{len(data):,} bytes are not whole .day records of 32 bytes; copy the file again")
     fields = np.frombuffer(data, "<u4").reshape(-1, 8).T
     date, *prices, _, volume, spare = fields.astype(np.int64)
     if len(date) and prices[-1].min() > 9e8:  # any float's bits, as a whole number
-        raise ValueError("this .day file is not from Shanghai, Shenzhen or Beijing; export it as text")
+        raise Refusal("this .day file is not from Shanghai, Shenzhen or Beijing; export it as text")
     volume = np.where(spare >> 8 == 0xC36400, volume * 100 + (spare & 0xFF), volume)  # too large for its field
     code = CODE.search(name)
     scale, unit = (1000, "thousandths") if code and IN_THOUSANDTHS.match(code[0]) else (100, "hundredths")

@@ -7,12 +7,15 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from nnfinance.evidence import page
+from nnfinance.evidence import pictures as evidence
+from nnfinance.evidence.reproduction import Reproduction
 from nnfinance.forecast.scores import Score
-from nnfinance.report import catalogue, evidence, page, style, teaching_figures
+from nnfinance.numerics.workers import Job, Run
+from nnfinance.report import catalogue, style
+from nnfinance.report.teaching import pictures as teaching_figures
 from nnfinance.studies import liu2011, ma2021
-from nnfinance.studies.reproduction import Reproduction
 from nnfinance.studies.study import Experiment
-from nnfinance.studies.workers import Job, Run
 
 HEADLINE = ("naive", "linear", *ma2021.FIVE, *liu2011.THREE)
 EVIDENCE = (evidence.finding, evidence.why_split, evidence.why_lag)

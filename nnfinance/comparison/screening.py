@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from nnfinance.data.prices import Dates, Prices
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, limits
 from nnfinance.numerics.scale import SMALLEST
 
@@ -19,7 +20,7 @@ NEAR = 5  # rows on each side; a price that stays away for longer has not come s
 def prepare(whole: Prices, start: str | date | None, end: str | date | None, weekly: bool) -> Prices:
     """Give the prices to compare on, with notes of what was dropped and what looks wrong."""
     if (start or end or weekly) and whole.dates.dtype.kind != "M":
-        raise ValueError("--weekly, --start and --end need dates, and these prices have none")
+        raise Refusal("--weekly, --start and --end need dates, and these prices have none")
     prices, notes = _usable(whole, _day("--start", start), _day("--end", end)), []
     limits.require("compare prices", len(prices.weekly() if weekly else prices))
     if (slipped := slips(prices.close)).any():  # to foresee the way back would pass for skill
@@ -38,14 +39,14 @@ def prepare(whole: Prices, start: str | date | None, end: str | date | None, wee
 def _usable(whole: Prices, start: str | None, end: str | None) -> Prices:
     plain, (first, last) = whole.between(start, end), whole.dates[[0, -1]]
     if len(prices := plain.adjusted()) == 0:
-        raise ValueError(f"no prices lie between --start and --end; they run from {first} to {last}")
+        raise Refusal(f"no prices lie between --start and --end; they run from {first} to {last}")
     if (bad := prices.dates[prices.close <= SMALLEST]).size:
         cause = f"closes at or below zero have no returns, and there are {len(bad):,}, the last on {bad[-1]}"
         if plain.close.min() > SMALLEST:
             remedy = "Name the plain close's column, as in --column Close, or --start after them"
-            raise ValueError(f"adjusted {cause}. {whole.notes[0]} {remedy}")
+            raise Refusal(f"adjusted {cause}. {whole.notes[0]} {remedy}")
         remedy = "export backward-adjusted prices (hfq); or mend those rows, or --start after them"
-        raise ValueError(f"{cause}. If they are forward-adjusted (qfq), {remedy}")
+        raise Refusal(f"{cause}. If they are forward-adjusted (qfq), {remedy}")
     return prices
 
 
@@ -71,4 +72,4 @@ def _day(option: str, value: str | date | None) -> str | None:
     try:
         return None if value is None else str(date.fromisoformat(str(value)[:10]))
     except ValueError:
-        raise ValueError(f"{option} must be a date such as 2019-03-04, not {value!r}") from None
+        raise Refusal(f"{option} must be a date such as 2019-03-04, not {value!r}") from None

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 
-from nnfinance.forecast import tuning, windows
+from nnfinance.comparison import lineup, tuning
+from nnfinance.forecast import windows
 from nnfinance.forecast.scaling import scaled
-from nnfinance.studies import lineup, ma2021
+from nnfinance.studies import ma2021
 from tests import simulations
 from tests.strategies import market, rngs
 

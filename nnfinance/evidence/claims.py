@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from nnfinance.studies.readings import Outcome, Reading
+from nnfinance.evidence.readings import Outcome, Reading
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from nnfinance.comparison import intervals, lineup, screening
 from nnfinance.data.prices import Dates, Prices
-from nnfinance.forecast import intervals, windows
+from nnfinance.errors import Refusal
+from nnfinance.forecast import windows
+from nnfinance.forecast.baselines import BASELINES
 from nnfinance.forecast.rows import Forecast, Protocol
 from nnfinance.forecast.scores import Score, detectable, score
-from nnfinance.forecast.yardsticks import BASELINES
 from nnfinance.numerics import checks, limits
-from nnfinance.studies import lineup, screening
 
 log = logging.getLogger(__name__)
 
@@ -38,16 +39,16 @@ class Options:
 
     def __post_init__(self) -> None:
         if self.protocol not in ("changes", "levels"):
-            raise ValueError(f"--protocol must be changes or levels, not {self.protocol!r}")
+            raise Refusal(f"--protocol must be changes or levels, not {self.protocol!r}")
         if self.weekly not in (True, False):
-            raise ValueError(f"weekly must be True or False, not {self.weekly!r}")
+            raise Refusal(f"weekly must be True or False, not {self.weekly!r}")
         checks.count("--lags", self.lags)
         limits.require("lags", self.lags)
         checks.count("--refit", 1 if self.refit is None else self.refit)
         checks.count("--seed", self.seed, least=0)
         checks.positive("--test-share", self.test_share)
         if self.test_share >= 1:
-            raise ValueError(f"--test-share must be a fraction such as 0.2, not {self.test_share!r}")
+            raise Refusal(f"--test-share must be a fraction such as 0.2, not {self.test_share!r}")
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def run(prices: Prices, options: Options) -> Comparison:
         try:
             f, learned = lineup.forecast(recipe, longer, test + 1, *how)
             if f.mean.min() <= 0:
-                raise ValueError("it forecast a price at or below zero")
+                raise Refusal("it forecast a price at or below zero")
             checks.finite("its forecast", f.runs)
         except ValueError as error:
             if name in BASELINES:
@@ -133,15 +134,15 @@ def _chosen(wanted: Sequence[str] | None, own: Mapping[str, Any]) -> dict[str, l
     """Give the models asked for, in the usual order. The baselines and the user's own always run."""
     example = 'such as own={"ridge": Ridge()}'
     if not isinstance(own, Mapping):
-        raise ValueError(f"own must be a dict of names and models, {example}")
+        raise Refusal(f"own must be a dict of names and models, {example}")
     given = wanted.split(",") if isinstance(wanted, str) else lineup.MODELS.keys() if wanted is None else wanted
     listed: list[Any] = list(given) if isinstance(given, Iterable) and not isinstance(given, Mapping) else [given]
     if not all(isinstance(name, str) for name in listed):
-        raise ValueError(f"models takes only the names of our models; yours go in own, {example}")
+        raise Refusal(f"models takes only the names of our models; yours go in own, {example}")
     theirs = {name: lineup.own(name, model) for name, model in own.items()}
     names = [name.strip().lower() for name in listed if name not in own]
     if unknown := [name for name in names if name not in lineup.MODELS]:
-        raise ValueError(f"--models has no {unknown[0]!r}; choose from {', '.join(lineup.MODELS)}")
+        raise Refusal(f"--models has no {unknown[0]!r}; choose from {', '.join(lineup.MODELS)}")
     return {name: recipe for name, recipe in lineup.MODELS.items() if name in (*BASELINES, *names)} | theirs
 
 
@@ -149,7 +150,7 @@ def _test_rows(rows: int, options: Options) -> int:
     test = round(rows * options.test_share)
     training = max(rows - test - options.lags - 1, 0)
     if test < MIN_TEST or training < MIN_TRAINING:
-        raise ValueError(
+        raise Refusal(
             f"too few rows: {rows} prices leave {training} samples to train and {test} to test, and at least "
             f"{MIN_TRAINING} and {MIN_TEST} are needed; use a longer period, or another --test-share"
         )

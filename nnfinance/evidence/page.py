@@ -4,13 +4,13 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import fields
 
+from nnfinance.evidence.readings import SEEDS
+from nnfinance.evidence.reproduction import Reproduction
 from nnfinance.forecast.rows import UNTRAINED
 from nnfinance.forecast.scores import SAME
 from nnfinance.report import catalogue, folder
 from nnfinance.report.tables import LABELS, assignments, markdown, p_value
 from nnfinance.studies import liu2011, ma2021
-from nnfinance.studies.readings import SEEDS
-from nnfinance.studies.reproduction import Reproduction
 
 CREDIT = (
     "weekly forward-adjusted closes from Baostock, by way of the `hamger/stock-lab` repository, and the daily "

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from matplotlib import font_manager
 
-from nnfinance.forecast.yardsticks import BASELINES
+from nnfinance.comparison.run import Comparison
+from nnfinance.forecast.baselines import BASELINES
 from nnfinance.report import style, tables
 from nnfinance.report.style import Picture
-from nnfinance.studies.compare import Comparison
 
 OWN_MARKERS = "*<>d123"
 

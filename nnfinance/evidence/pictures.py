@@ -6,13 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from nnfinance import metrics
+from nnfinance.evidence.readings import SEEDS, Reading
+from nnfinance.evidence.reproduction import Reproduction
 from nnfinance.report import style
 from nnfinance.report.style import Picture
 from nnfinance.report.tables import LABELS
 from nnfinance.studies.liu2011 import PUBLISHED, THREE
 from nnfinance.studies.ma2021 import FIVE, PUBLISHED_MAPE
-from nnfinance.studies.readings import SEEDS, Reading
-from nnfinance.studies.reproduction import Reproduction
 
 
 def finding(result: Reproduction) -> Picture:

@@ -4,8 +4,9 @@ from functools import partial
 import pytest
 
 from nnfinance.data.datasets import KEYS
-from nnfinance.studies import liu2011, ma2021, reproduction
-from nnfinance.studies.readings import Choice
+from nnfinance.evidence import reproduction
+from nnfinance.evidence.readings import Choice
+from nnfinance.studies import liu2011, ma2021
 from tests.strategies import dataset
 
 

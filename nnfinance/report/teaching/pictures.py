@@ -5,8 +5,8 @@ import numpy as np
 from nnfinance import gradcheck, rhd
 from nnfinance.report import style
 from nnfinance.report.style import Picture
-from nnfinance.studies import teaching
-from nnfinance.studies.teaching import EPSILON, GRID
+from nnfinance.report.teaching import examples as teaching
+from nnfinance.report.teaching.examples import EPSILON, GRID
 
 
 def teach_step(seed: int) -> Picture:

@@ -8,14 +8,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from nnfinance.comparison.intervals import COVERAGE
+from nnfinance.comparison.run import Comparison
 from nnfinance.data.prices import Dates, Prices
 from nnfinance.data.text import printable
-from nnfinance.forecast.intervals import COVERAGE
-from nnfinance.forecast.yardsticks import BASELINES
+from nnfinance.forecast.baselines import BASELINES
 from nnfinance.numerics import Array
 from nnfinance.report import folder
 from nnfinance.report.tables import aligned, assignments, digits, figures, number, p_value
-from nnfinance.studies.compare import Comparison
 
 
 def check_folder(out: Path) -> None:
@@ -156,8 +156,8 @@ class Report(Comparison):
 
     def save(self, out: str | PathLike[str]) -> None:
         """Write `forecasts.csv`, `forecasts.png` and `ratios.png` into a folder."""
-        from nnfinance.report import comparison_figures  # matplotlib is slow to import
+        from nnfinance.comparison import plots  # matplotlib is slow to import
 
         columns = self.table()
-        files = {"forecasts.csv": csv(columns.pop("date"), columns).encode()} | comparison_figures.files(self)
+        files = {"forecasts.csv": csv(columns.pop("date"), columns).encode()} | plots.files(self)
         folder.write(Path(out).expanduser(), files, folder.COMPARE)

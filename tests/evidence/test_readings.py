@@ -8,8 +8,10 @@ from dataclasses import replace
 import pytest
 from numpy.testing import assert_allclose
 
-from nnfinance.report import evidence, page, style
-from nnfinance.report import reproduction as report
+from nnfinance.evidence import files as report
+from nnfinance.evidence import page
+from nnfinance.evidence import pictures as evidence
+from nnfinance.report import style
 from nnfinance.studies import liu2011, ma2021
 
 

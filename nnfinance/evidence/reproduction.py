@@ -6,16 +6,18 @@ from functools import cached_property, partial
 from itertools import product
 from statistics import mean
 
+from nnfinance.comparison import lineup
 from nnfinance.data.datasets import SETS, STOCKS, Dataset
+from nnfinance.evidence import readings
+from nnfinance.evidence.claims import Verdict, judge
+from nnfinance.evidence.readings import Reading
+from nnfinance.forecast.baselines import BASELINES
 from nnfinance.forecast.rows import Forecast
 from nnfinance.forecast.scores import Score, score
-from nnfinance.forecast.yardsticks import BASELINES
-from nnfinance.studies import lineup, liu2011, ma2021, readings, together
-from nnfinance.studies.claims import Verdict, judge
-from nnfinance.studies.readings import Reading
+from nnfinance.numerics.workers import Job, Run
+from nnfinance.studies import liu2011, ma2021, together
 from nnfinance.studies.study import SERIES, Experiment
 from nnfinance.studies.together import Wanted
-from nnfinance.studies.workers import Job, Run
 
 CLAIMS = {"ma2021": ma2021.CLAIMS, "liu2011": liu2011.CLAIMS}
 

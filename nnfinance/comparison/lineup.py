@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from nnfinance import bp, kernels, svr
+from nnfinance.comparison import tuning
+from nnfinance.comparison.tuning import Grid, Path
 from nnfinance.data.prices import Prices
-from nnfinance.forecast import tuning, windows, yardsticks
+from nnfinance.errors import Refusal
+from nnfinance.forecast import baselines, windows
 from nnfinance.forecast.backtest import Model, backtest
 from nnfinance.forecast.rows import Forecast, Protocol, Rows, Split
 from nnfinance.forecast.scaling import scaled
-from nnfinance.forecast.tuning import Grid, Path
 from nnfinance.numerics import checks
 from nnfinance.studies import liu2011, ma2021
 
@@ -97,16 +99,16 @@ class Recipe:
 
 
 BP = Recipe(network, "epochs", network_path)
-LAST_PRICE = {"naive": Recipe(yardsticks.last_price), "drift": Recipe(yardsticks.drift)}
+LAST_PRICE = {"naive": Recipe(baselines.last_price), "drift": Recipe(baselines.drift)}
 ON_LAGS = {
-    "linear": Recipe(yardsticks.linear),
+    "linear": Recipe(baselines.linear),
     "bp": BP,
     "rbf": Recipe(ma2021.rbf_network, "centres"),
     "grnn": Recipe(ma2021.dynamic_grnn, "beta"),
     "svr": Recipe(ma2021.support_vectors, "cost", svr_path),
     "lssvm": Recipe(ma2021.least_squares_svm, "gamma"),
 }
-ON_DAILY = {"linear": Recipe(yardsticks.linear, daily=True)} | {
+ON_DAILY = {"linear": Recipe(baselines.linear, daily=True)} | {
     name: replace(BP, daily=True, front=front) for name, front in liu2011.Study.NETWORKS.items()
 }
 MODELS = LAST_PRICE | ON_LAGS | {"daily-bp": ON_DAILY["bp"], "pca-bp": ON_DAILY["pca-bp"], "ica-bp": ON_DAILY["ica-bp"]}
@@ -115,12 +117,12 @@ MODELS = LAST_PRICE | ON_LAGS | {"daily-bp": ON_DAILY["bp"], "pca-bp": ON_DAILY[
 def own(name: str, given: Any) -> Recipe:
     """Take an object with `fit` and `predict`, or a function of X and y that returns one with `predict`."""
     if not (isinstance(name, str) and name.strip() and name.isprintable()):
-        raise ValueError(f"own needs a line of text to name each model, not {name!r}")
+        raise Refusal(f"own needs a line of text to name each model, not {name!r}")
     if name.strip().lower() in (*MODELS, "date", "actual"):
-        raise ValueError(f"own cannot use the name {name!r}, which one of our models or columns has; choose another")
+        raise Refusal(f"own cannot use the name {name!r}, which one of our models or columns has; choose another")
     is_estimator = hasattr(given, "fit") and hasattr(given, "predict")
     if isinstance(given, type) if is_estimator else not callable(given):
-        raise ValueError(f"own[{name!r}] must be an object with fit and predict, such as Ridge(), or a fit(X, y)")
+        raise Refusal(f"own[{name!r}] must be an object with fit and predict, such as Ridge(), or a fit(X, y)")
 
     def fit(train: Rows) -> Any:
         if not is_estimator:
@@ -134,7 +136,7 @@ def own(name: str, given: Any) -> Recipe:
         try:
             predicted = fit(train).predict(test.X)
         except Exception as error:
-            raise ValueError(f"{type(error).__name__}: {error}") from error
+            raise Refusal(f"{type(error).__name__}: {error}") from error
         return test.forecast(checks.vector("its prediction", predicted, len(test)))
 
     return Recipe(model)

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from nnfinance.data.datasets import SETS, STOCKS
+from nnfinance.evidence.claims import Case, Claim, judge
+from nnfinance.evidence.readings import Outcome, Reading, every_reading
 from nnfinance.forecast.rows import Forecast
 from nnfinance.studies import liu2011, ma2021
-from nnfinance.studies.claims import Case, Claim, judge
-from nnfinance.studies.readings import Outcome, Reading, every_reading
 from tests.strategies import dataset
 
 STUDIES = {key: ma2021.Study(dataset(key, 300, 85)) for key in STOCKS}

@@ -14,10 +14,10 @@ from sklearn.linear_model import LinearRegression, SGDRegressor
 
 import nnfinance
 from nnfinance import lssvm, rhd, svr
-from nnfinance.forecast import tuning
+from nnfinance.comparison import lineup, screening, tuning
+from nnfinance.comparison import plots as comparison_figures
 from nnfinance.forecast.scaling import scaled
-from nnfinance.report import comparison_figures, style
-from nnfinance.studies import lineup, screening
+from nnfinance.report import style
 from tests import simulations
 from tests.strategies import market, rngs
 

@@ -1,0 +1,1 @@
+"""The walkthrough's pictures, and the made-up examples that they show."""
