@@ -10,7 +10,9 @@ from tests.strategies import market, rngs
 
 @given(rngs)
 def test_weekly_bars_match_pandas(rng):
-    prices = replace(market(rng, 40), dates=np.datetime64("2021-01-01") + np.sort(rng.choice(120, 40, replace=False)))
+    prices = replace(
+        market(rng, 40), dates=np.sort(rng.choice(np.arange("2021-01", "2021-05", dtype="M8[D]"), 40, False))
+    )
     frame = pd.DataFrame(prices.series | {"day": prices.dates}, index=pd.DatetimeIndex(prices.dates))
     rules = {"open": "first", "high": "max", "low": "min", "close": "last", "volume": "sum", "turnover": "sum"}
     expected, weekly = frame.resample("W-SUN").agg(rules | {"day": "last"}).dropna(), prices.weekly()

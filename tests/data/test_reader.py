@@ -505,7 +505,7 @@ def test_a_folder_is_an_os_error(tmp_path):
 
 
 def test_importing_the_reader_loads_no_optional_library():
-    code = "import sys, nnfinance.data.reader; print({'chardet', 'openpyxl', 'pandas'} & set(sys.modules))"
+    code = "import sys, nnfinance.data.reader; print({'charset_normalizer', 'openpyxl', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -19,6 +19,7 @@ from nnfinance.numerics import Array
 Column = NDArray[Any]  # numbers, moments, or text as objects
 Where = Callable[[int], str]  # a cell's place, from its position in the column
 
+NO_DAY = np.datetime64("NaT", "D")
 MONTH_NAMES = "january february march april may june july august september october november december"
 MONTHS = {name[:n]: i for i, name in enumerate(MONTH_NAMES.split(), 1) for n in range(3, 10)}
 FIELDS = {
@@ -94,7 +95,7 @@ def compact_days(values: Array) -> Dates:
     year, month, day = whole // 10_000, whole // 100 % 100, whole % 100
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months + (day - 1).astype("timedelta64[D]")
-    return np.where((month >= 1) & (month <= 12) & (days.astype(months.dtype) == months), days, np.datetime64("NaT"))
+    return np.where((month >= 1) & (month <= 12) & (days.astype(months.dtype) == months), days, NO_DAY)
 
 
 def moments(values: Array) -> tuple[Dates, bool]:

@@ -18,18 +18,21 @@ from nnfinance.numerics import limits
 Row = tuple[int, list[str]]  # its line number, and its cells
 
 HEAD = 200  # the rows within which the table must begin
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
 MARKUP = re.compile(r'\s*(<(!|\?xml|html|table)|[{\[]\s*["{\[])', re.I)
 BARE_FORMULA = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^<]*(</f>)?(<v ?/>|<v></v>)?</c>')
 ASIAN_DATES = {*range(27, 37), *range(50, 59)}  # formats built into Excel, which openpyxl takes for numbers
 
 
 def decoded(data: bytes, encoding: str | None) -> str:
-    import chardet
-
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
-        raise Refusal("this is not text, an .xlsx workbook or a .day file; save the prices as CSV or .xlsx")
+        from charset_normalizer import from_bytes
+
+        # Tables of figures look messy beside prose, so more mess is allowed than the default of 0.2.
+        guess = from_bytes(data, cp_isolation=ENCODINGS, threshold=0.5).best()
+        if guess is None:
+            raise Refusal("this is not text, an .xlsx workbook or a .day file; save the prices as CSV or .xlsx")
+        encoding = guess.encoding
     try:
         return unicodedata.normalize("NFKC", data.decode(encoding)).removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:
