@@ -8,7 +8,7 @@ from functools import reduce
 
 import numpy as np
 
-from nnfinance.numerics import Array, checks
+from nnfinance.numerics import Array, checks, limits
 from nnfinance.numerics.distances import distances_to
 from nnfinance.numerics.kernel import Kernel as Kernel
 
@@ -52,6 +52,7 @@ class Polynomial(Kernel):
 
     def __post_init__(self) -> None:
         checks.settings(gamma=self.gamma, degree=self.degree)
+        limits.require("degree", self.degree)
         checks.finite("coef0", self.coef0)
 
     def __call__(self, U: Array, V: Array) -> Array:

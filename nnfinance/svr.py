@@ -90,7 +90,6 @@ class Machine:
     beta: Array  # the dual solution, one value for each training row
     steps: int
     duality_gap: float  # Eq. (12), with slack, less its lower bound
-    converged: bool = True  # a fit that does not converge raises an error
 
     @property
     def support(self) -> Indices:

@@ -60,3 +60,8 @@ def test_definite_says_whether_eigenvalues_can_be_negative(rng, kernel):
 )
 def test_the_defaults_are_those_of_libsvm_for_one_input(kernel, value):
     assert kernel(np.array([[1.0]]), np.array([[2.0]])) == pytest.approx(value)
+
+
+def test_a_huge_degree_is_refused_before_any_power_is_taken():
+    with pytest.raises(ValueError, match="degree is 1,000,000,000, over the limit of 20; use a lower one"):
+        kernels.Polynomial(degree=10**9)
