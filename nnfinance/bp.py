@@ -16,7 +16,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nnfinance.numerics import Array, Indices, checks, training
-from nnfinance.numerics.blocks import dot
+from nnfinance.numerics.batches import MiniBatches
+from nnfinance.numerics.blocks import blocks, dot
 
 Output = Literal["linear", "sigmoid"]
 Step = Literal["mean", "sum"]
@@ -226,16 +227,36 @@ class Network:
     @cached_property
     def cost(self) -> Array:
         """Each run's Eq. (4) on the training rows."""
-        return quadratic_cost(training.last_layer(self, self.x), self.y)
+        return quadratic_cost(self._last_layer(self.x), self.y)
 
     def predict_runs(self, X: ArrayLike) -> Array:
         """X: (samples, inputs) -> (runs, samples), or with several outputs (runs, samples, outputs)"""
-        a = training.last_layer(self, checks.matrix("X", X, self.x.shape[-2], stacked=True).mT)
+        a = self._last_layer(checks.matrix("X", X, self.x.shape[-2], stacked=True).mT)
         return a[:, 0] if a.shape[1] == 1 else a.mT
 
     def predict(self, X: ArrayLike) -> Array:
         """X: (samples, inputs) -> (samples,) or (samples, outputs), the mean of the runs"""
         return self.predict_runs(X).mean(axis=0)
+
+    def refuse_failure(self, remedy: str) -> None:
+        """Raise `TrainingFailed` if a run has diverged, or if its sigmoids are stuck so that it predicts one number."""
+        training.refuse_divergence(self.cost, self.y, remedy)
+        every = self.x.shape[-1] // 500 + 1  # a few hundred samples are enough to tell
+        a = self.activations(self.x[..., ::every])
+        squashed = a[1:-1] if self.output == "linear" else a[1:]
+        training.refuse_saturation(a[-1], self.y, [sigmoid_derivative(a_l, self.slope) for a_l in squashed], remedy)
+
+    def _last_layer(self, x: Array) -> Array:
+        """Run the forward pass over many samples, a block at a time, keeping only aᴸ."""
+        parts = blocks(x.shape[-1], max(b_l.size for b_l in self.biases))
+        return np.concatenate([self.activations(x[..., part])[-1] for part in parts], axis=-1)
+
+    def _cost_up_to(self, threshold: float) -> Array:
+        """Give each run's cost. Stop early if an eighth of the samples alone take every run past the threshold."""
+        n = self.y.shape[-1]
+        x, y = self.x[..., 7 * n // 8 :], self.y[..., 7 * n // 8 :]
+        part = quadratic_cost(self._last_layer(x), y) * y.shape[-1] / n
+        return part if part.min() >= threshold else self.cost
 
 
 def train(
@@ -261,21 +282,24 @@ def train(
     or ends saturated.
     """
     checks.settings(eta=eta, epochs=epochs, slope=slope, output=output, threshold=threshold)
-    data = training.Samples(X, y, hidden, batch_size, runs, seed)
-    w, b = data.initial_weights()
-    live, trained = np.ones(data.runs, dtype=bool), np.zeros(data.runs, dtype=np.intp)
+    data = training.Samples(X, y, hidden, runs, seed)
+    batches = MiniBatches(data, batch_size)
+    w, b = map(batches.laid_out, data.initial_weights())
+    live = np.ones(data.runs, dtype=bool)
+    trained = np.zeros(data.runs, dtype=np.intp)
     for _ in range(epochs):
         with np.errstate(over="ignore", invalid="ignore"):  # a run that diverges is reported next
-            w, b = train_epoch(w, b, data.mini_batches(), training.only(live, eta), slope, output, step)
+            w, b = train_epoch(w, b, batches.shuffled(), training.rate_per_run(live, eta), slope, output, step)
+        training.refuse_overflow(b[-1])
         trained = trained + live
-        network = Network(training.stacked(w), training.stacked(b), slope, output, trained, data.x, data.y)
-        training.refuse_overflow(network)
+        weights, biases = training.with_axis_of_runs(w), training.with_axis_of_runs(b)
+        network = Network(weights, biases, slope, output, trained, data.x, data.y)
         yield network
         if threshold:
-            live = live & still_training(training.cost_up_to(threshold, network), threshold)
+            live = live & still_training(network._cost_up_to(threshold), threshold)
             if not live.any():
                 break
-    training.refuse_failure(network)
+    network.refuse_failure(training.SCALE_OR_SLOW_DOWN)
 
 
 def fit(

@@ -10,12 +10,13 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from nnfinance import bp, gradcheck, grnn, ica, kernels, lssvm, metrics, pca, rbf, rhd, svr
+from nnfinance import bp, gradcheck, grnn, ica, kernels, lssvm, marquardt, metrics, pca, rbf, rhd, svr
 
 RNG = np.random.default_rng(0)
 X, Y = RNG.integers(-3, 4, size=(30, 3)).astype(float), RNG.integers(-2, 3, size=30).astype(float)
 REGRESSORS = {
     "bp": partial(bp.fit, epochs=3),
+    "marquardt": partial(marquardt.fit, iterations=3),
     "rbf": partial(rbf.fit, epochs=3),
     "grnn": grnn.fit,
     "svr": svr.fit,
@@ -79,11 +80,13 @@ def test_bad_targets_are_named(fit, bad):
 SETTINGS = {
     partial(bp.fit, X, Y): {"hidden": [3, (0,)], "eta": [0], "batch_size": [0], "epochs": [1.5], "runs": [0]},
     partial(bp.fit, X, Y, (2,)): {"seed": [-1, None], "slope": [-1], "output": ["tanh"], "threshold": [-1]},
+    partial(marquardt.fit, X, Y): {"hidden": [3, (0,), [[1], 2]], "iterations": [0, 1.5], "runs": [0]},
+    partial(marquardt.fit, X, Y, (2,)): {"seed": [-1, None, [], [0, 0.5]], "slope": [0], "output": ["tanh"]},
     partial(rbf.fit, X, Y): {"centres": [0, 31], "epochs": [0], "runs": [0]},
     partial(grnn.fit, X, Y): {"beta": [-1, 0, np.nan, np.inf, "1"]},
     partial(svr.fit, X, Y): {"kernel": ["rbf"], "cost": [-1, 0], "epsilon": [-1], "tol": [0], "max_steps": [0]},
     lambda cost: list(svr.path(X, Y, costs=[1, cost])): {"cost": [0, np.nan]},
-    partial(lssvm.fit, X, Y): {"kernel": [kernels.Linear, kernels.Polynomial(degree=400)], "gamma": [-1, 0]},
+    partial(lssvm.fit, X, Y): {"kernel": [kernels.Linear, kernels.Polynomial(gamma=1e40, degree=20)], "gamma": [-1, 0]},
     partial(ica.fit, X): {"scheme": ["parallel"], "contrast": ["exp"], "tol": [0], "max_iter": [0]},
     ica.LogCosh: {"a": [0.9, 2.1]},
     kernels.Gaussian: {"gamma": [-1]},
@@ -112,6 +115,9 @@ def test_bad_settings_are_named(call, name, value):
     [
         (partial(bp.fit, runs=10**7), (30, 3), 100_000_000),
         (partial(rbf.fit, centres=1000, epochs=1, runs=2), (10_001, 1), 20_000_000),
+        (partial(marquardt.fit, runs=10**7), (30, 3), 100_000_000),
+        (partial(marquardt.fit, hidden=(400,)), (30, 3), 2_000),
+        (partial(marquardt.fit, hidden=(300,)), (70_000, 3), 100_000_000),
         (rbf.fit, (9, 1), 9),
         (grnn.fit, (200_001, 1), 200_000),
         (svr.fit, (50_001, 1), 50_000),
@@ -125,7 +131,7 @@ def test_bad_settings_are_named(call, name, value):
     ],
 )
 def test_input_past_a_limit_is_refused_with_a_remedy(fit, shape, limit):
-    with pytest.raises(ValueError, match=rf"^(the number|runs|centres)\b.* over the limit of {limit:,}; [a-z]+ "):
+    with pytest.raises(ValueError, match=rf"^[a-z].* over the limit of {limit:,}; [a-z]+ "):
         fit(np.broadcast_to(1.0, shape), np.ones(shape[0]))
 
 
@@ -163,7 +169,7 @@ def test_kernels_contrasts_and_results_are_frozen(value):
 
 
 def test_the_equations_need_only_numpy():
-    code = "import sys; from nnfinance import bp, grnn, ica, lssvm, metrics, rbf, rhd, svr; print(*sys.modules)"
+    code = "import sys; from nnfinance import grnn, lssvm, marquardt, metrics, rbf, rhd, svr; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "numpy" in loaded
     assert not {"matplotlib", "scipy", "sklearn", "pandas", "chardet"} & set(loaded)

@@ -72,10 +72,20 @@ def one_of(name: str, value: Any, choices: Sequence[str]) -> None:
         raise Refusal(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
+def layer_sizes(name: str, value: Any) -> None:
+    """Check a setting that lists the number of units in each layer."""
+    if np.array(value, dtype=object).ndim != 1:
+        raise Refusal(f"{name} must list the layers' sizes, such as (3,), not {value!r}")
+    for units in value:
+        count(name, units)
+
+
 RULES: dict[str, Callable[[str, Any], None]] = {
     **dict.fromkeys(["eta", "slope", "beta", "cost", "gamma", "tol"], positive),
     **dict.fromkeys(["threshold", "epsilon"], partial(positive, or_zero=True)),
-    **dict.fromkeys(["batch_size", "epochs", "runs", "centres", "degree", "max_steps", "max_iter"], count),
+    **dict.fromkeys(["batch_size", "epochs", "runs", "starts", "centres", "degree"], count),
+    **dict.fromkeys(["iterations", "max_steps", "max_iter"], count),
+    "hidden": layer_sizes,
     "seed": partial(count, least=0),
     "output": partial(one_of, choices=("linear", "sigmoid")),
     "step": partial(one_of, choices=("mean", "sum")),
