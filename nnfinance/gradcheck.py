@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from itertools import compress
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from nnfinance.errors import Refusal
-from nnfinance.numerics import Array, checks
+from nnfinance.numerics import Array, checks, precision, slips
+from nnfinance.numerics.layout import Layout, Place
 
 TOLERANCE = 1e-6
 STEP = 1e-3
@@ -55,47 +55,26 @@ def relative_errors(analytic: Array, numerical: Array) -> Array:
     return np.abs(analytic - numerical) / np.where(size == 0, 1.0, size)
 
 
-def hint(found: Array, right: Array) -> str:
-    """Name the common slip that would turn the right values into those found, if there is one."""
-
-    def near(values: Array) -> bool:
-        return values.shape == right.shape and bool(np.abs(values - right).max() <= 1e-5 * np.abs(right).max())
-
-    if found.shape != right.shape:
-        transposed = ": is it transposed?" if found.shape == right.shape[::-1] else "."
-        return f"The shape is {found.shape}, and should be {right.shape}{transposed}"
-    if not (found.any() and right.any() and np.isfinite(found).all()) or near(found):
-        return ""
-    if near(-found):
-        return "The sign is flipped."
-    if near(found.T):
-        return "It is the transpose of the right answer."
-    largest = np.abs(right).argmax()
-    factor = found.flat[largest] / right.flat[largest]
-    if right.size == 1:
-        return f"It is {factor:.5g} times the right value."
-    constant = factor and near(found / factor)
-    return f"Every value is {factor:.5g} times the right one: look for a constant factor." if constant else ""
-
-
 @dataclass(frozen=True)
 class Result:
-    """The worst coordinate of a check, and what became of the rest. In a list, a place starts with its array's."""
+    """The worst coordinate of a check, and what became of the rest."""
 
     error: float
-    where: tuple[int, ...]
+    where: Place
     analytic: float
     numerical: float
     size: int = 1  # how many coordinates there are
-    failed: tuple[tuple[int, ...], ...] = ()
-    undecided: tuple[tuple[int, ...], ...] = ()  # neither confirmed to the tolerance, nor shown to be wrong
+    failed: tuple[Place, ...] = ()
+    undecided: tuple[Place, ...] = ()  # neither confirmed to the tolerance, nor shown to be wrong
     tolerance: float = TOLERANCE
     hint: str = ""
+    unconfirmed: tuple[str, ...] = ()  # the arrays with too few confirmed coordinates, such as "array 0"
+    precision: str = "float64"  # the shortest in which f or the gradient was computed
 
     @property
     def passed(self) -> bool:
-        """Whether no coordinate is wrong, and some are confirmed."""
-        return not self.failed and len(self.undecided) < self.size
+        """Whether no coordinate is wrong, and enough are confirmed in every array."""
+        return not self.failed and not self.unconfirmed
 
     def __bool__(self) -> bool:
         return self.passed
@@ -105,43 +84,21 @@ class Result:
             values = f"analytic {self.analytic:.9g}, numerical {self.numerical:.9g}"
             count = f"{len(self.failed)} of {self.size} coordinates fail"
             return f"FAILED at {list(self.where)}: {values}; {count}. {self.hint}".rstrip()
-        if not self.undecided:
-            return f"passed: every coordinate agrees to a relative {self.tolerance:g}"
-        doubt = (
-            f"{len(self.undecided)} of {self.size} coordinates undecidable, the first at {list(self.undecided[0])}: "
-            "f has a kink there, or a slope that is zero or lost in its rounding. Try another point."
+        if self.unconfirmed:
+            return f"UNDECIDED: too few coordinates of {' and '.join(self.unconfirmed)} are confirmed. {self._cause()}"
+        if self.undecided:
+            count = f"{len(self.undecided)} of {self.size} coordinates undecidable"
+            first = f"the first at {list(self.undecided[0])}"
+            return f"passed to a relative {self.tolerance:g}, with {count}, {first}. {self._cause()}"
+        return f"passed: every coordinate agrees to a relative {self.tolerance:g}"
+
+    def _cause(self) -> str:
+        if self.precision != "float64":
+            return f"The values are computed in {self.precision}, which has too few digits. Compute in float64."
+        return (
+            "There the slope is truly zero, or saturation has lost it in rounding, or f has a kink. "
+            "Scale the inputs to about 1, or try another point."
         )
-        return f"passed to a relative {self.tolerance:g}, with {doubt}" if self.passed else f"UNDECIDED: {doubt}"
-
-
-@np.errstate(all="ignore")  # a long step may leave the domain of f
-def _measure(f: Function, x: Array, i: int, analytic: float, h: float, tolerance: float) -> tuple[float, float]:
-    """Estimate ∂f/∂xᵢ, and by how much that may be off: 0 if it confirms `analytic`. x: (coordinates,)
-
-    A kink within the step spoils a difference, so shorter steps are tried until rounding would spoil it more.
-    """
-    at = cache(lambda t: f(np.concatenate([x[:i], [t], x[i + 1 :]])))
-
-    def line(t: Array) -> float:
-        return float(at(float(t)))
-
-    t = np.array(x[i])
-    best, doubt, noise = np.nan, np.inf, 4 * float(np.spacing(np.abs(at(float(t)))))
-    for step in h * 0.1 ** np.arange(6):
-        if noise / step > doubt:
-            break
-        slope = numerical_gradient(line, t, step)
-        # The slope to the right less that to the left. It shrinks with the step, except at a kink.
-        bend, half_bend = ((line(t + s) - 2 * line(t) + line(t - s)) / s for s in (step, step / 2))
-        kink = abs(half_bend) > 0.75 * abs(bend) + tolerance * abs(slope) + noise / step
-        if relative_errors(np.array(analytic), slope) <= tolerance and not kink:
-            return float(slope), 0.0
-        if step == h:  # Over so short a stretch, all that third differences show is the rounding inside f.
-            noise = np.fmax(noise, np.abs(np.diff([line(t + h * (1 - k / 9973)) for k in range(10)], 3)).max())
-        spread = 3 * noise / step + abs(slope - central_difference(line, t, step)) + abs(half_bend - bend / 2)
-        if spread < doubt:
-            best, doubt = float(slope), float(spread)
-    return best, 1.5 * doubt
 
 
 def check(
@@ -154,53 +111,130 @@ def check(
     """Check `gradient`, a function or its value, against the scalar function f at the point x.
 
     x is an array, or a list of NumPy arrays such as a network's layers; f then takes such a list, and the gradient
-    is one too. A coordinate fails if it is off by more than the relative tolerance, and by more than a kink or
-    rounding could explain. The longest step h suits an f that bends over distances of about 1 or less.
+    is one too. The longest step h suits an f that bends over distances of about 1 or less.
+
+    A coordinate fails if it is off by more than the relative tolerance, and by more than a kink or rounding could
+    explain. One where both values are 0 counts neither way. The check passes if none fails, and every array has
+    coordinates that count, at least half of them confirmed.
     """
     checks.positive("h", h)
     checks.positive("tolerance", tolerance)
-    several = isinstance(x, list | tuple) and any(isinstance(part, np.ndarray) and part.ndim for part in x)
-    parts = _arrays("x", x, several)
-    point, ends = np.concatenate(parts, axis=None), np.cumsum([part.size for part in parts])
-    places = [(k, *i) if several else i for k, part in enumerate(parts) for i in np.ndindex(part.shape)]
-
-    def unpack(values: Array) -> list[Array]:
-        return [values[end - part.size : end].reshape(part.shape) for part, end in zip(parts, ends)]
-
-    def call(function: Callable[[Any], Any], values: Array) -> Any:
-        return function(unpack(values) if several else unpack(values)[0])
-
-    if np.ndim(call(f, point.copy())) != 0:
-        raise Refusal("f must return one number; sum its values")
-    claimed = _arrays("gradient", call(gradient, point.copy()) if callable(gradient) else gradient, several)
-    if len(claimed) != len(parts):
-        raise Refusal(f"gradient has {len(claimed)} arrays, but x has {len(parts)}")
-    for k, (given, part) in enumerate(zip(claimed, parts)):
-        if given.shape != part.shape:
-            raise Refusal(f"gradient{f'[{k}]' * several} does not match x. {hint(given, part)}")
+    layout = Layout(x)
+    point = layout.point
     if (point + h / 2 == point).any():
         raise Refusal(f"h = {h:g} is lost in the rounding of x; raise h")
 
-    analytic = np.concatenate(claimed, axis=None)
-    measured = [_measure(lambda v: call(f, v), point, i, a, h, tolerance) for i, a in enumerate(analytic)]
-    numerical, doubt = checks.finite("f near x", measured).T
+    def flat_f(values: Array) -> Any:
+        return f(layout.like_x(values))
+
+    if np.ndim(flat_f(point.copy())) != 0:
+        raise Refusal("f must return one number; sum its values")
+    claimed = gradient(layout.like_x(point.copy())) if callable(gradient) else gradient
+    claimed_arrays = layout.arrays_in("gradient", claimed)
+    analytic = layout.flat_gradient(claimed_arrays)
+
+    f_precision = precision.of_function(flat_f, point, h)
+    estimates = [
+        _estimate(_along(flat_f, point, i), point[i], analytic[i], h, tolerance, f_precision) for i in range(len(point))
+    ]
+    numerical, doubt = checks.finite("f near x", estimates).T
     errors = relative_errors(analytic, numerical)
+    confirmed = doubt == 0
+
+    precisions = [precision.of_values(array) for array in claimed_arrays]
+    for part, stored in zip(layout.parts, precisions):
+        if stored != "float64":  # allow the gradient a hundred roundings, at the size of its largest value
+            doubt[part] += 100 * precision.epsilon(stored) * np.abs(analytic[part]).max()
     failed = (errors > tolerance) & (np.abs(analytic - numerical) > doubt)
-    undecided = ~failed & (doubt > 0)
-    ranks = np.where(undecided, -1.0, errors)
-    worst = int(np.isclose(ranks, ranks.max(), atol=0).argmax())  # of those that tie to rounding, the first
-    k = places[worst][0] if several else 0
-    slip = hint(claimed[k], unpack(numerical)[k]) if failed.any() else ""
+    undecided = ~confirmed & ~failed
+    counts = (analytic != 0) | (numerical != 0)
+    unconfirmed = [name for name, part in zip(layout.names, layout.parts) if not _enough(confirmed[part], counts[part])]
+
+    worst = _first_largest(np.where(undecided, -1.0, errors))
     return Result(
-        *(float(errors[worst]), places[worst], float(analytic[worst]), float(numerical[worst]), len(point)),
-        failed=tuple(compress(places, failed)),
-        undecided=tuple(compress(places, undecided)),
+        error=float(errors[worst]),
+        where=layout.places[worst],
+        analytic=float(analytic[worst]),
+        numerical=float(numerical[worst]),
+        size=len(point),
+        failed=tuple(layout.places[i] for i in np.flatnonzero(failed)),
+        undecided=tuple(layout.places[i] for i in np.flatnonzero(undecided)),
         tolerance=tolerance,
-        hint=f"In array {k}: {slip}" if slip and len(parts) > 1 else slip,
+        hint=_hint(layout, analytic, numerical, worst) if failed.any() else "",
+        unconfirmed=tuple(unconfirmed),
+        precision=max([f_precision, *precisions], key=precision.epsilon),
     )
 
 
-def _arrays(name: str, values: Any, several: bool) -> list[Array]:
-    if values is None:
-        raise Refusal(f"{name} is None; is a return missing?")
-    return [checks.finite(name, part) for part in (values if several and np.iterable(values) else [values])]
+def _enough(confirmed: NDArray[np.bool_], counts: NDArray[np.bool_]) -> bool:
+    """Tell whether an array has coordinates that count, and at least half of them are confirmed."""
+    return bool(counts.any() and confirmed[counts].mean() >= 0.5)
+
+
+def _first_largest(values: Array) -> int:
+    """Find the largest value. Of those that tie to rounding, take the first, so that every machine agrees."""
+    return int(np.isclose(values, values.max(), atol=0).argmax())
+
+
+def _hint(layout: Layout, analytic: Array, numerical: Array, worst: int) -> str:
+    """Name the slip, if it is a common one, in the array that holds the worst coordinate."""
+    number = layout.places[worst][0] if layout.several else 0
+    slip = slips.name(layout.split(analytic)[number], layout.split(numerical)[number])
+    if slip and len(layout.parts) > 1:
+        return f"In array {number}: {slip}"
+    return slip
+
+
+def _along(f: Function, x: Array, i: int) -> Function:
+    """Give f as a function of coordinate i alone. It remembers its values, since the differences share them."""
+
+    @cache
+    def value_at(t: float) -> float:
+        moved = x.copy()
+        moved[i] = t
+        return float(f(moved))
+
+    return lambda t: value_at(float(t))
+
+
+@np.errstate(all="ignore")  # a long step may leave the domain of f
+def _estimate(f: Function, at: float, analytic: float, h: float, tolerance: float, kind: str) -> tuple[float, float]:
+    """Estimate the slope of a function of one number, and by how much that may be off: 0 if it confirms `analytic`.
+
+    A kink within the step spoils a difference, so shorter steps are tried until rounding would spoil it more.
+    `kind` is the precision in which f computes.
+    """
+    t = np.array(at)
+    noise = 4 * float(np.spacing(np.abs(f(t)).astype(kind)))  # f is taken to be off by four units in its last place
+    if kind != "float64":  # f may round its argument too
+        noise += precision.epsilon(kind) * abs(at * analytic)
+    best, doubt = np.nan, np.inf
+    for step in h * 0.1 ** np.arange(6):
+        if noise / step > doubt:
+            break
+        slope = numerical_gradient(f, t, step)
+        bend, half_bend = _bend(f, t, step), _bend(f, t, step / 2)
+        # Halving the step halves a smooth bend, and leaves a kink's whole. The test lies midway between the two.
+        kink = abs(half_bend) > 0.75 * abs(bend) + tolerance * abs(slope) + noise / step
+        if relative_errors(np.array(analytic), slope) <= tolerance and not kink:
+            return float(slope), 0.0
+        if step == h:
+            noise = np.fmax(noise, _rounding(f, t, h))
+        from_rounding = 3 * noise / step  # [4 D(h/2) − D(h)] / 3 magnifies noise by (8 + 1) / 3h
+        from_curvature = abs(slope - central_difference(f, t, step))
+        from_kink = abs(half_bend - bend / 2)
+        spread = float(from_rounding + from_curvature + from_kink)
+        if spread < doubt:
+            best, doubt = float(slope), spread
+    return best, 1.5 * doubt  # half as much again, since the doubt is itself an estimate
+
+
+def _bend(f: Function, t: Array, step: float) -> float:
+    """Give the slope to the right of t, less that to the left."""
+    return float(f(t + step) - 2 * f(t) + f(t - step)) / step
+
+
+def _rounding(f: Function, t: Array, h: float) -> float:
+    """Measure the rounding inside f. Over a stretch of h/1000, that is all that third differences show."""
+    gap = h / 9973  # not a round share of h, on which the roundings might repeat and cancel
+    return float(np.abs(np.diff([f(t + h - k * gap) for k in range(10)], 3)).max())

@@ -1,10 +1,13 @@
+import re
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from nnfinance import gradcheck
+from nnfinance import bp, gradcheck
 from tests.strategies import arrays, rngs
 
 pytestmark = pytest.mark.gradcheck
@@ -165,6 +168,77 @@ def test_the_step_shortens_where_f_bends_fast_or_ends(f, slope, x):
     assert gradcheck.check(f, 1.0005 * slope, x).failed
 
 
-@given(arrays(4, -3, 3))
-def test_single_precision_is_not_mistaken_for_a_wrong_gradient(x):
-    assert not gradcheck.check(lambda x: np.exp(x.astype(np.float32)).sum(), np.exp, x).failed
+def sigmoid_network(rng, sizes, x):
+    """A sigmoid network's cost as a function of its weights, its gradient, and a random point."""
+    y = rng.normal(size=(1, x.shape[1]))
+    w = [rng.normal(size=(units, below)) for below, units in pairwise(sizes)]
+    b = [np.zeros((units, 1)) for units in sizes[1:]]
+
+    def cost(w):
+        return x.shape[1] * bp.quadratic_cost(bp.forward(w, b, x)[-1], y)
+
+    return cost, bp.backpropagate(w, bp.forward(w, b, x), y)[0], w
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_wrong_layer_that_saturation_hides_never_passes(seed):
+    rng = np.random.default_rng(seed)
+    cost, (first, last), w = sigmoid_network(rng, [3, 3, 1], 100 + rng.normal(size=(3, 20)))
+    result = gradcheck.check(cost, [-first, last], w)
+    assert not result.passed
+    assert result.failed or re.search("UNDECIDED: .* array 0 .* zero, or saturation", str(result))
+
+
+def test_a_deep_network_passes_only_with_its_first_layer_right():
+    rng = np.random.default_rng(0)
+    cost, (first, *rest), w = sigmoid_network(rng, [2, 3, 3, 3, 1], rng.normal(size=(2, 5)))
+    assert gradcheck.check(cost, [first, *rest], w).passed
+    assert not gradcheck.check(cost, [-first, *rest], w).passed
+
+
+@pytest.mark.parametrize(
+    ("slopes", "passed"),
+    [([1, 0, 0, 0], True), ([0, 0, 0, 0], False), ([1, 1e-20, 0, 0], True), ([1, 1e-20, 1e-20, 0], False)],
+)
+def test_every_array_needs_half_confirmed_of_the_coordinates_that_are_not_zero(slopes, passed):
+    def f(arrays):
+        return arrays[0].sum() + arrays[1] @ slopes
+
+    result = gradcheck.check(f, [np.ones(9), np.array(slopes)], [np.ones(9), np.ones(4)])
+    assert (result.passed, result.failed) == (passed, ())
+    assert result.unconfirmed == (() if passed else ("array 1",))
+
+
+def test_one_number_is_no_evidence_of_a_constant_factor():
+    assert gradcheck.check(np.sin, 0.9, 0.3).hint == ""
+
+
+def sines(x):
+    return 3 + np.sin(x.astype(np.float32)).sum()
+
+
+def sines_as_float(x):
+    return float(sines(x))
+
+
+def sines_summed_in_float64(x):
+    return 3 + np.sin(x.astype(np.float32)).sum(dtype=float) / 1.000000001
+
+
+@pytest.mark.parametrize("f", [sines, sines_as_float, sines_summed_in_float64])
+@pytest.mark.parametrize("centre", [0, 100])
+@given(rng=rngs)
+def test_single_precision_is_named_and_is_not_mistaken_for_a_wrong_gradient(f, centre, rng):
+    x = centre + rng.normal(size=4)
+    result = gradcheck.check(f, np.cos, x)
+    assert not result.failed
+    assert "float32" in str(result)
+    assert "another point" not in str(result)
+    assert gradcheck.check(f, -np.cos(x), x).failed
+
+
+def test_a_gradient_in_single_precision_is_allowed_its_rounding():
+    x = np.array([0.3, 0.7, 1.0001], dtype=np.float32)
+    result = gradcheck.check(lambda x: (x**3 / 3 - x).sum(), x * x - 1, x)
+    assert result.passed
+    assert "float32" in str(result)

@@ -19,10 +19,10 @@ from unittest.mock import patch
 
 import numpy as np
 
-from nnfinance import bp, gradcheck, grnn, ica, kernels, lssvm, pca, rbf, rhd, svr
+from nnfinance import bp, grnn, ica, kernels, lssvm, pca, rbf, rhd, svr
 from nnfinance.learn.derivatives import attempt, trace
 from nnfinance.learn.equations import Call, Equation, equations
-from nnfinance.numerics import Array
+from nnfinance.numerics import Array, slips
 
 HEADER = '''"""Exercises: write each function's body, then run `nnfinance exercises {method}` again to check them.
 
@@ -125,7 +125,7 @@ def _difference(found: Any, right: Any, place: str = "") -> str | None:
         return f"{item}It should be real numbers."
     if found.shape == right.shape and np.allclose(found, right, rtol=1e-8, atol=1e-10):
         return None
-    return item + gradcheck.hint(found.astype(float), right)
+    return item + slips.name(found.astype(float), right)
 
 
 def fit(method: str, answers: ModuleType) -> tuple[Array | BaseException, Array, list[Equation]]:

@@ -1,0 +1,39 @@
+"""Tell whether numbers were computed in float32 or float16, whose rounding would pass for a wrong gradient."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nnfinance.numerics import Array
+
+FULL = "float64"
+SHORT = ("float16", "float32")
+
+
+def of_values(values: ArrayLike) -> str:
+    """Name the precision in which the values are stored."""
+    stored = np.asarray(values).dtype.name
+    return stored if stored in SHORT else FULL
+
+
+@np.errstate(all="ignore")  # a point nearby may lie outside the domain of f, or the range of a short type
+def of_function(f: Callable[[Array], float], x: Array, h: float) -> str:
+    """Name the precision in which f computes near x, whatever type it returns. x: (coordinates,)"""
+    if of_values(f(x.copy())) != FULL:
+        return of_values(f(x.copy()))
+    points = x + np.random.default_rng(0).uniform(-h, h, (4, len(x)))  # unlike x, these use all of float64's digits
+    values = np.array([f(point.copy()) for point in points], dtype=float)
+    if not np.ptp(values) > 1e-9 * np.abs(values).max():  # so flat an f would ignore the last digits in any precision
+        return FULL
+    for short in SHORT:
+        rounds_its_result = np.array_equal(values.astype(short), values)
+        rounds_its_argument = np.array_equal([f(point) for point in points.astype(short).astype(float)], values)
+        if rounds_its_result or rounds_its_argument:
+            return short
+    return FULL
+
+
+def epsilon(precision: str) -> float:
+    """Give the gap between 1 and the next number."""
+    return float(np.finfo(precision).eps)
