@@ -1,11 +1,9 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
 import argparse
-import io
 import json
 import logging
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -13,7 +11,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import nnfinance
+from nnfinance import console
 from nnfinance.data.text import printable
+from nnfinance.errors import Refusal
 
 log = logging.getLogger("nnfinance")
 
@@ -31,8 +31,7 @@ READING = {
 
 def reproduce(data: Path | None = None, download: bool = False, out: Path | None = None, seed: int = 0) -> int:
     from nnfinance.data import datasets
-    from nnfinance.evidence import files as report
-    from nnfinance.evidence import reproduction
+    from nnfinance.evidence import files, reproduction
     from nnfinance.numerics import checks
     from nnfinance.numerics.workers import workers
     from nnfinance.report import folder
@@ -40,58 +39,77 @@ def reproduce(data: Path | None = None, download: bool = False, out: Path | None
     checks.count("--seed", seed, least=0)
     found = datasets.locate(data, download)
     out = out or Path("figures" if found else "figures/sample")
-    folder.check(out, report.NAMES, folder.REPRODUCE)
+    folder.check(out, files.NAMES, folder.REPRODUCE)
     with workers() as run:
         result = reproduction.run({key: datasets.read(key, found) for key in datasets.KEYS}, seed, run)
-        folder.write(out, report.files(result, run), folder.REPRODUCE)
+        folder.write(out, files.make(result, run), folder.REPRODUCE)
     for verdict in result.verdicts:
-        print(f"{verdict.verdict:14}{verdict.paper:9}{verdict.claim}")
+        print(f"{verdict.verdict:15}{verdict.paper:9}{verdict.claim}")
     print(printable(f"Wrote the figures and {out / 'README.md'}"))
     if not found:
         print("That was the sample. For the papers' data, run: nnfinance reproduce --download")
     return 0
 
 
-def show(
-    kind: str,
-    names: Sequence[str] = (),
-    settings: Sequence[str] = (),
-    data: Path | None = None,
-    download: bool = False,
-    out: Path = Path(),
-) -> int:
+def show(kind: str, names: Sequence[str] = (), settings: Sequence[str] = (), out: Path = Path(), **data: Any) -> int:
     """`figure` and `table`."""
     from nnfinance.numerics.workers import workers
     from nnfinance.report import catalogue, folder
-    from nnfinance.studies.settings import parse
+    from nnfinance.report.request import Request
 
     if not names:
         print(*catalogue.listing(kind), sep="\n\n")
         return 0
-    request = catalogue.Request.of(catalogue.find(kind, names), dict(map(parse, settings)), data, download)
+    request = Request.of(catalogue.find(kind, names), dict(map(parse_setting, settings)), **data)
     if kind == "figure":
         folder.check(out, [f"{exhibit.name}.png" for exhibit in request.exhibits], folder.REPRODUCE)
     with workers() as run:
-        request.compute(run)
-        if kind == "figure":
-            files: dict[str, bytes] = {}
-            run("Drawing", request.drawing(files))
-            folder.write(out, files, folder.REPRODUCE)
-            log.info("Wrote %s", printable(", ".join(str(out / name) for name in sorted(files))))
-    print(*map(request.text, request.exhibits), sep="\n\n")
+        request.train(run)
+        outputs = request.render(run)
+    if kind == "figure":
+        files = {f"{output.name}.png": output.png for output in outputs}
+        folder.write(out, files, folder.REPRODUCE)
+        log.info("Wrote %s", printable(", ".join(str(out / name) for name in files)))
+    print(*(output.table for output in outputs), sep="\n\n")
+    request.report_idle_settings(outputs)
     return 0
 
 
-def gradcheck() -> int:
-    from nnfinance.learn import commands as learning
+def parse_setting(assignment: str) -> tuple[str, Any]:
+    """Read KEY=VALUE, where the value is a number, None or a word."""
+    if "=" not in assignment:
+        raise Refusal(f"--set takes KEY=VALUE, such as hidden=9, not {assignment!r}")
+    name, text = (part.strip() for part in assignment.lower().split("=", 1))
+    name = name.replace("-", "_")
+    if text == "none":
+        return name, None
+    if text.isdecimal():
+        return name, int(text)
+    try:
+        number = float(text)
+    except ValueError:
+        return name, text
+    return name, int(number) if number.is_integer() else number
 
-    return learning.gradcheck()
+
+def gradcheck() -> int:
+    from nnfinance.learn import commands
+
+    return commands.gradcheck()
 
 
 def exercises(method: str) -> int:
-    from nnfinance.learn import commands as learning
+    from nnfinance.learn import commands
 
-    return learning.exercises(method)
+    return commands.exercises(method)
+
+
+def notebook() -> int:
+    from nnfinance.learn import notebook
+
+    notebook.write(Path("walkthrough.ipynb"))
+    print("Wrote walkthrough.ipynb. Open it in Jupyter, or in any editor of notebooks.")
+    return 0
 
 
 def read(file: Path, **options: Any) -> int:
@@ -105,12 +123,12 @@ def read(file: Path, **options: Any) -> int:
 
 
 def compare(file: Path, as_json: bool = False, out: Path | None = None, **options: Any) -> int:
-    from nnfinance.comparison import text as comparison
+    from nnfinance.comparison.text import check_folder
 
     if out:
-        comparison.check_folder(out)
+        check_folder(out)
     report = nnfinance.compare(file, **options)
-    if out:  # first, since a closed pipe ends the run
+    if out:
         report.save(out)
         log.info("Wrote forecasts.csv and the plots to %s", printable(str(out)))
     print(json.dumps(report.as_dict(), indent=1, allow_nan=False) if as_json else report)
@@ -137,75 +155,86 @@ def parser() -> argparse.ArgumentParser:
         sub.set_defaults(run=run)
         return sub
 
-    whole = command("reproduce", reproduce, "run both studies, and write their report")
-    whole.add_argument("--out", type=path, metavar="DIR", help="where to write (figures, or figures/sample)")
-    whole.add_argument("--seed", type=int, metavar="N", help="the random seed (0)")
-    figure = command("figure", partial(show, "figure"), "draw a figure of the papers, with any settings")
-    figure.add_argument("--out", type=path, metavar="DIR", help="where to write NAME.png (this folder)")
-    table = command("table", partial(show, "table"), "print a table of the papers, with any settings")
-    for sub, example in [(figure, "liu2011_fig09"), (table, "ma2021_table2")]:
-        text = f"such as {example}, or a paper for all of its own; with none, list the names and settings"
-        sub.add_argument("names", nargs="*", metavar="NAME", help=text)
-        sub.add_argument("--set", dest="settings", action="append", metavar="KEY=VALUE", help="such as hidden=9")
-    for sub in (whole, figure, table):
-        text = "the papers' data (else NNFINANCE_DATA, the cache, the sample)"
-        sub.add_argument("--data", type=path, metavar="DIR", help=text)
-        sub.add_argument("--download", action="store_true", help="fetch the papers' data, 2 MB, into the cache")
+    for kind, example, text in [
+        ("figure", "liu2011_fig09", "draw a figure of the papers or the walkthrough, with any settings"),
+        ("table", "ma2021_table2", "print a table of the papers, with any settings"),
+    ]:
+        sub = command(kind, partial(show, kind), text)
+        add_exhibit_options(sub, example)
+        add_data_options(sub)
+        if kind == "figure":
+            sub.add_argument("--out", type=path, metavar="DIR", help="where to write NAME.png (this folder)")
+
+    sub = command("reproduce", reproduce, "run both studies, and write their report")
+    sub.add_argument("--out", type=path, metavar="DIR", help="where to write (figures, or figures/sample)")
+    sub.add_argument("--seed", type=int, metavar="N", help="the random seed (0)")
+    add_data_options(sub)
 
     command("gradcheck", gradcheck, "check every analytic derivative against central differences")
+
     sub = command("exercises", exercises, "write a method's equations as exercises in this folder, or check them")
-    sub.add_argument("method", metavar="METHOD", help="bp, rbf, grnn, svr, lssvm, ica, rhd or pca")
-    reader = command("read", read, "print a price file as it is understood, as CSV")
+    sub.add_argument("method", metavar="METHOD", help="bp, marquardt, rbf, grnn, svr, lssvm, ica, rhd or pca")
+
+    command("notebook", notebook, "write the walkthrough as walkthrough.ipynb in this folder")
+
+    sub = command("read", read, "print a price file as it is understood, as CSV")
+    add_file_options(sub)
 
     sub = command("compare", compare, "backtest every model on a price file")
+    add_compare_options(sub)
+    add_file_options(sub)
+    return top
+
+
+def add_exhibit_options(sub: argparse.ArgumentParser, example: str) -> None:
+    names = f"such as {example}, or a paper for all of its own; with none, list the names and settings"
+    sub.add_argument("names", nargs="*", metavar="NAME", help=names)
+    sub.add_argument("--set", dest="settings", action="append", metavar="KEY=VALUE", help="such as hidden=9")
+    sub.add_argument("--end", metavar="DATE", help="use a period as long as the paper's that ends then")
+    prices = "use 601988, 000002, 600519, set1, set2, or a file of your own with its last fifth as the test"
+    sub.add_argument("--prices", metavar="SERIES", help=prices)
+
+
+def add_data_options(sub: argparse.ArgumentParser) -> None:
+    data = "the papers' data (else NNFINANCE_DATA, the cache, the sample)"
+    sub.add_argument("--data", type=path, metavar="DIR", help=data)
+    sub.add_argument("--download", action="store_true", help="fetch the papers' data, 2 MB, into the cache")
+
+
+def add_compare_options(sub: argparse.ArgumentParser) -> None:
     sub.add_argument("--protocol", choices=["changes", "levels"], help="feed log changes or price levels (changes)")
     sub.add_argument("--weekly", action="store_true", help="use weekly bars")
     sub.add_argument("--start", metavar="DATE", help="the first date to use, such as 2019-03-04")
     sub.add_argument("--end", metavar="DATE", help="the last date to use")
+    sub.add_argument("--spikes", choices=["keep", "drop"], help="what to do with prices that leap and come back")
     sub.add_argument("--lags", type=int, metavar="N", help="how many past closes or returns are inputs (3)")
     sub.add_argument("--test-share", type=float, metavar="SHARE", help="the share of rows held out, at the end (0.2)")
-    sub.add_argument(
-        "--models", metavar="LIST", help="some of linear,bp,rbf,grnn,svr,lssvm,daily-bp,pca-bp,ica-bp (all)"
-    )
+    models = "some of linear,bp,rbf,grnn,svr,lssvm,daily-bp,pca-bp,ica-bp (all)"
+    sub.add_argument("--models", metavar="LIST", help=models)
     sub.add_argument("--refit", type=int, metavar="N", help="refit every N held-out rows (never)")
     sub.add_argument("--seed", type=int, metavar="N", help="the random seed (0)")
     sub.add_argument("--json", dest="as_json", action="store_true", help="print JSON instead of the table")
     sub.add_argument("--out", type=path, metavar="DIR", help="also write forecasts.csv and plots there")
 
-    for each in (reader, sub):
-        each.add_argument(
-            "file", type=path, metavar="FILE", help="CSV or other delimited text, .xlsx, or TongDaXin .day"
-        )
-        group = each.add_argument_group("reading the file")
-        for option, text in READING.items():
-            group.add_argument(option, metavar="TEXT", help=text)
-    return top
+
+def add_file_options(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("file", type=path, metavar="FILE", help="CSV or other delimited text, .xlsx, or TongDaXin .day")
+    group = sub.add_argument_group("reading the file")
+    for option, text in READING.items():
+        group.add_argument(option, metavar="TEXT", help=text)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = vars(parser().parse_args(argv))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # not every console has Greek or Chinese
-    progress = logging.StreamHandler()
-    log.addHandler(progress)
-    log.setLevel(logging.INFO)
-    usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the workers and staged files go too
-    try:
-        status = arguments.pop("run")(**arguments)
-        sys.stdout.flush()
-        return status
-    except BrokenPipeError:  # as in `nnfinance read FILE | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except (ValueError, OSError) as error:
-        located = (
-            isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}; check the path"
-        )
-        print(printable(f"nnfinance: {located or error}"), file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("nnfinance: interrupted", file=sys.stderr)
-        return 130
-    finally:
-        signal.signal(signal.SIGTERM, usual)
-        log.removeHandler(progress)
+    command = arguments.pop("run")
+    with console.attached():
+        try:
+            status: int = command(**arguments)
+            sys.stdout.flush()
+            return status
+        except KeyboardInterrupt:
+            print("nnfinance: interrupted", file=sys.stderr)
+            return 130
+        except Exception as error:
+            print(f"nnfinance: {console.explain(error)}", file=sys.stderr)
+            return 1

@@ -1,4 +1,10 @@
-"""The error that our checks raise. This imports nothing, so that the command line can use it from the start."""
+"""Our own refusals, and where any other error was raised. Nothing here is slow to import."""
+
+import traceback
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+MOST_CALLS = 6  # enough to reach from a helper in `numerics` up to the equation that called it
 
 
 class Refusal(ValueError):
@@ -6,3 +12,12 @@ class Refusal(ValueError):
 
     Any other error comes from code, most likely an edit, so the command line shows its file and line.
     """
+
+
+def note_the_place(error: BaseException) -> None:
+    """Add a note of the last calls within this package that led to an error, unless it has that note already."""
+    heading = "It came from this code, with the latest call last:"
+    if any(note.startswith(heading) for note in getattr(error, "__notes__", [])):
+        return
+    calls = [call for call in traceback.extract_tb(error.__traceback__) if PACKAGE in Path(call.filename).parents]
+    error.add_note(heading + "\n" + "".join(traceback.format_list(calls[-MOST_CALLS:])).rstrip())

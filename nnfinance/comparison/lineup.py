@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,14 @@ from nnfinance.data.prices import Prices
 from nnfinance.errors import Refusal
 from nnfinance.forecast import baselines, windows
 from nnfinance.forecast.backtest import Model, backtest
-from nnfinance.forecast.rows import Forecast, Protocol, Rows, Split
+from nnfinance.forecast.networks import BP, Fit
+from nnfinance.forecast.rows import Forecast, LevelsOrChanges, Rows, Split
 from nnfinance.forecast.scaling import scaled
 from nnfinance.numerics import checks
 from nnfinance.studies import liu2011, ma2021
 
 RUNS, TUNING_RUNS = 10, 3  # the networks that are averaged in a forecast, and while its setting is chosen
-GRIDS: dict[Protocol, dict[str, Grid]] = {
+GRIDS: dict[LevelsOrChanges, dict[str, Grid]] = {
     "changes": {
         "epochs": (0, 2, 4, 8, 16, 32, 64),
         "centres": (1, 2, 4, 8),
@@ -54,19 +56,17 @@ class Training(liu2011.Settings):
     def __post_init__(self) -> None:
         """Allow 0 epochs. No value here is the user's, so none needs a check."""
 
-    def network(self, inputs: int) -> dict[str, Any]:
-        return super().network(inputs) | {"slope": self.slope}
-
-    def on(self, train: Rows) -> "Training":
+    def fit(self, train: Rows) -> Fit:
         """Cut the rows into 16 mini-batches, or fewer of about 32 rows, so that an epoch is alike on every fold."""
-        return replace(self, batch_size=math.ceil(len(train) / min(math.ceil(len(train) / 32), 16)))
+        batch_size = math.ceil(len(train) / min(math.ceil(len(train) / 32), 16))
+        return partial(super().fit(train), slope=self.slope, batch_size=batch_size)
 
 
 def network(train: Rows, test: Rows, settings: Training) -> Forecast:
     """After 0 epochs this forecasts the mean, as RBF does with one centre, and not what random weights would."""
     if settings.epochs == 0:
         return test.forecast(np.full(len(test), train.y.mean()))
-    return liu2011.plain_bp(train, test, settings.on(train))
+    return BP(liu2011.all_series)(train, test, settings)
 
 
 def network_path(train: Rows, test: Rows, settings: Training, epochs: Grid) -> Iterator[Forecast]:
@@ -74,14 +74,14 @@ def network_path(train: Rows, test: Rows, settings: Training, epochs: Grid) -> I
     if 0 in epochs:
         yield network(train, test, replace(settings, epochs=0))
     train, test = liu2011.all_series(train, test, settings)
-    arguments = replace(settings.on(train), epochs=int(epochs[-1])).network(train.X.shape[1])
+    arguments = replace(settings, epochs=int(epochs[-1])).fit(train).keywords
     for epoch, fitted in enumerate(bp.train(train.X, train.y, **arguments), 1):
         if epoch in epochs:
             yield test.forecast(fitted.predict_runs(test.X))
 
 
 def svr_path(train: Rows, test: Rows, settings: ma2021.Settings, costs: Grid) -> Iterator[Forecast]:
-    """Give what `ma2021.support_vectors` would at each cost, starting each fit from the last."""
+    """Give what `ma2021.gaussian_svr` would at each cost, starting each fit from the last."""
     train, test = ma2021.scaled_prices(train, test, settings)
     for machine in svr.path(train.X, train.y, kernels.Gaussian(settings.width), costs, settings.epsilon):
         yield test.forecast(machine.predict(test.X))
@@ -98,18 +98,20 @@ class Recipe:
     front: Callable[[Rows, Rows, Any], Split] = lambda train, test, settings: scaled(train, test)
 
 
-BP = Recipe(network, "epochs", network_path)
+NETWORK = Recipe(network, "epochs", network_path)
 LAST_PRICE = {"naive": Recipe(baselines.last_price), "drift": Recipe(baselines.drift)}
 ON_LAGS = {
     "linear": Recipe(baselines.linear),
-    "bp": BP,
+    "bp": NETWORK,
     "rbf": Recipe(ma2021.rbf_network, "centres"),
     "grnn": Recipe(ma2021.dynamic_grnn, "beta"),
-    "svr": Recipe(ma2021.support_vectors, "cost", svr_path),
+    "svr": Recipe(ma2021.gaussian_svr, "cost", svr_path),
     "lssvm": Recipe(ma2021.least_squares_svm, "gamma"),
 }
 ON_DAILY = {"linear": Recipe(baselines.linear, daily=True)} | {
-    name: replace(BP, daily=True, front=front) for name, front in liu2011.Study.NETWORKS.items()
+    "bp": replace(NETWORK, daily=True, front=liu2011.all_series),
+    "pca-bp": replace(NETWORK, daily=True, front=liu2011.principal_components),
+    "ica-bp": replace(NETWORK, daily=True, front=liu2011.independent_components),
 }
 MODELS = LAST_PRICE | ON_LAGS | {"daily-bp": ON_DAILY["bp"], "pca-bp": ON_DAILY["pca-bp"], "ica-bp": ON_DAILY["ica-bp"]}
 
@@ -146,7 +148,7 @@ def forecast(
     recipe: Recipe,
     prices: Prices,
     test: int,
-    protocol: Protocol = "changes",
+    protocol: LevelsOrChanges = "changes",
     lags: int = 3,
     refit: int | None = None,
     seed: int = 0,
@@ -174,3 +176,9 @@ def forecast(
         return replace(recipe.model(train, test, replace(settings, **chosen)), setting=chosen)
 
     return backtest(tuned, rows, test, settings, refit), learned
+
+
+def on_changes(prices: Prices, test: int, seed: int, daily: bool) -> dict[str, Forecast]:
+    """Backtest the baselines and one paper's models on log changes: liu2011's if `daily`, and else ma2021's."""
+    recipes = LAST_PRICE | (ON_DAILY if daily else ON_LAGS)
+    return {name: forecast(recipe, prices, test, seed=seed)[0] for name, recipe in recipes.items()}

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,9 @@ from nnfinance.data.prices import Dates, Prices
 from nnfinance.errors import Refusal
 from nnfinance.forecast import windows
 from nnfinance.forecast.baselines import BASELINES
-from nnfinance.forecast.rows import Forecast, Protocol
-from nnfinance.forecast.scores import Score, detectable, score
+from nnfinance.forecast.rows import Forecast, LevelsOrChanges
+from nnfinance.forecast.scores import Score, score
+from nnfinance.forecast.significance import LEVEL
 from nnfinance.numerics import checks, limits
 
 log = logging.getLogger(__name__)
@@ -26,7 +28,7 @@ MIN_TRAINING, MIN_TEST = 30, 10
 class Options:
     """How to run the comparison. Messages name each field as its command-line option."""
 
-    protocol: Protocol = "changes"
+    protocol: LevelsOrChanges = "changes"
     weekly: bool = False
     start: str | date | None = None
     end: str | date | None = None
@@ -155,3 +157,12 @@ def _test_rows(rows: int, options: Options) -> int:
             f"{MIN_TRAINING} and {MIN_TEST} are needed; use a longer period, or another --test-share"
         )
     return test
+
+
+def detectable(rows: int, models: int) -> float:
+    """Give the correlation ρ of forecast and actual returns that the test finds four times in five.
+
+    Clark and West's t is then about ρ √(n / (1 + ρ²)), and must clear the level of one model among so many.
+    """
+    t = NormalDist().inv_cdf(1 - LEVEL / max(models, 1)) + NormalDist().inv_cdf(0.8)
+    return t / max(rows - t**2, t**2) ** 0.5

@@ -15,7 +15,7 @@ from nnfinance.data.text import printable
 from nnfinance.forecast.baselines import BASELINES
 from nnfinance.numerics import Array
 from nnfinance.report import folder
-from nnfinance.report.tables import aligned, assignments, digits, figures, number, p_value
+from nnfinance.report.tables import aligned, assignments, digits, number, p_value, significant
 
 
 def check_folder(out: Path) -> None:
@@ -81,7 +81,7 @@ class Report(Comparison):
         if self.scores[0].ratio is None:
             said.append("The held-out prices never move, so the last price is exact and there is no ratio to it.")
         if self.options.protocol == "levels" and (outside := self.outside_training_range):
-            span = " to ".join(figures(end, 5) for end in self.training_range)
+            span = " to ".join(significant(end, 5) for end in self.training_range)
             said.append(
                 f"{outside:,} of the {len(self.dates):,} held-out prices have left the training range, {span}. "
                 "Networks and Gaussian kernels cannot follow a price far beyond the levels that they were fitted on."

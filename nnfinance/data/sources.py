@@ -4,10 +4,10 @@ import hashlib
 import logging
 import os
 import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from nnfinance.data import atomic
 from nnfinance.errors import Refusal
 
 log = logging.getLogger(__name__)
@@ -52,7 +52,8 @@ def cache_folder() -> Path:
 
 def locate(folder: Path | None, download: bool) -> Path | None:
     """Return the checked folder of data: the one given, else NNFINANCE_DATA, else the cache. None if there is none."""
-    cache, named = cache_folder(), folder or os.environ.get("NNFINANCE_DATA")
+    cache = cache_folder()
+    named = folder or os.environ.get("NNFINANCE_DATA")
     if download:
         for source in SOURCES:
             if source.fault(cache):
@@ -60,7 +61,8 @@ def locate(folder: Path | None, download: bool) -> Path | None:
     if not named and not any((cache / source.name).exists() for source in SOURCES):
         return None
     folder = Path(named or cache).expanduser()
-    if faults := [fault for source in SOURCES if (fault := source.fault(folder))]:
+    faults = list(filter(None, [source.fault(folder) for source in SOURCES]))
+    if faults:
         remedy = "drop --data and NNFINANCE_DATA and use --download" if named else "run again with --download"
         raise Refusal(f"{'; '.join(faults)}. Put the right file there, or {remedy}")
     return folder
@@ -84,7 +86,4 @@ def fetch(source: Source, folder: Path) -> None:
         raise Refusal(f"could not download {source.name} ({error}); {remedy}") from None
     if not source.matches(content):
         raise Refusal(f"{source.name} arrived cut off or changed: its SHA-256 is not the pinned one; {remedy}")
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        Path(scratch, source.name).write_bytes(content)
-        Path(scratch, source.name).replace(folder / source.name)
+    atomic.write(folder, {source.name: content})

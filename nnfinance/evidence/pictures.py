@@ -1,105 +1,159 @@
-"""Figures on what the papers' results are worth, and on why our numbers differ from theirs."""
+"""Pictures of what the papers' results are worth, and of why our numbers differ from theirs.
+
+In all of them a marker's shape and colour name a model, a hollow marker is an untrained network, a solid line is the
+last-price forecast, and a dashed line is a published value.
+"""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from nnfinance import metrics
-from nnfinance.evidence.readings import SEEDS, Reading
+from nnfinance.evidence.readings import ON_OTHER_PERIODS, READINGS, SEEDS
 from nnfinance.evidence.reproduction import Reproduction
+from nnfinance.evidence.trials import Entry, grouped, select
 from nnfinance.report import style
 from nnfinance.report.style import Picture
-from nnfinance.report.tables import LABELS
+from nnfinance.report.tables import label
 from nnfinance.studies.liu2011 import PUBLISHED, THREE
 from nnfinance.studies.ma2021 import FIVE, PUBLISHED_MAPE
+
+LAST_PRICE: dict[str, Any] = {"color": style.INK, "lw": 1, "label": "Last price", "zorder": 1}
+
+
+def dots(ax: Axes, x: ArrayLike, y: ArrayLike, trained: ArrayLike, model: str, size: float) -> None:
+    """Mark a model's scores, with hollow markers for any untrained networks."""
+    x, y, trained = np.atleast_1d(x, y, trained)
+    look: dict[str, Any] = style.look(model) | {"ls": "", "ms": size, "mew": 0.7}
+    ax.plot(x[trained], y[trained], **look)
+    if not trained.all():
+        look |= {"mfc": "white", "label": None}
+        ax.plot(x[~trained], y[~trained], **look)
+        ax.plot([], [], "o", color=style.GREY, mfc="white", ms=size, label="Hollow: untrained")
 
 
 def finding(result: Reproduction) -> Picture:
     title = 'Our reading: test RMSE as a multiple of "next price = last price". Left of the line is better'
-    fig, axes = style.figure(title, 1, 2, height=4.6, sharey=True, width_ratios=[3, 2])
+    fig, (levels, changes) = style.figure(title, 1, 2, height=4.6, sharey=True, width_ratios=[3, 2])
     for row, (key, study) in enumerate(result.studies.items()):
-        published = {} if result.sample else PUBLISHED.get(key, {})
-        models = ["linear", *(model for model in study.MODELS if model in style.LOOKS)]
+        published = PUBLISHED.get(key, {}) if study.data.published else {}
+        models = ["linear", *(FIVE if study.PAPER == "ma2021" else THREE)]
+        on_levels = study.scores
         for model, y in zip(models, row + np.linspace(-0.3, 0.3, len(models))):
-            for ax, scores in zip(axes, [study.scores, result.changes[key]]):
-                ax.plot(scores[model].ratio, y, ls="", ms=5, **style.look(model))
-                ax.axhline(row + 0.5, color=style.SHADE, lw=0.8)
+            for ax, score in [(levels, on_levels[model]), (changes, result.changes[key][model])]:
+                dots(ax, score.ratio or 0, y, score.trained, model, size=5)
             if model in published:
-                hollow = style.look(model) | {"label": f"{LABELS[model]}, published", "mfc": "white"}
-                axes[0].plot(published[model]["rmse"] / study.scores["naive"].rmse, y, ls="", ms=6, **hollow)
-    for ax, name in zip(axes, ["On price levels, as in the papers", "On log changes (note the scale)"]):
-        ax.axvline(1, color=style.colour("naive"), label=LABELS["naive"], zorder=1)
+                ratio = published[model]["rmse"] / on_levels["naive"].rmse
+                dashed = {"color": style.colour(model), "ls": (0, (2, 1)), "label": f"{label(model)}, published"}
+                levels.plot([ratio, ratio], [y - 0.2, y + 0.2], **dashed)
+
+    for ax, name in [(levels, "On price levels, as in the papers"), (changes, "On log changes (note the scale)")]:
+        ax.axvline(1, **LAST_PRICE)
         ax.set(title=name, xlabel="RMSE ÷ last-price RMSE")
         ax.grid(False, axis="y")
-    style.logarithmic(axes[0].xaxis)
-    axes[1].set_xlim(min(0.95, axes[1].get_xlim()[0]), max(1.05, axes[1].get_xlim()[1]))
-    axes[0].set_yticks(range(len(result.studies)), [study.data.title for study in result.studies.values()])
-    axes[0].set_ylim(len(result.studies) - 0.5, -0.5)
+        for row in range(len(result.studies)):
+            ax.axhline(row + 0.5, color=style.SHADE, lw=0.8)
+    style.logarithmic(levels.xaxis)
+    changes.set_xlim(min(0.95, changes.get_xlim()[0]), max(1.05, changes.get_xlim()[1]))
+    levels.set_yticks(range(len(result.studies)), [study.data.title for study in result.studies.values()])
+    levels.set_ylim(len(result.studies) - 0.5, -0.5)
     style.legend(fig, 4)
     return fig
 
 
-def _mark_choices(ax: Axes, readings: Sequence[Reading]) -> None:
-    """Put a dot under each reading for each option that it takes."""
-    labels: dict[float, str] = {}
-    for position, choice in enumerate(readings[0].choices):
-        for option in choice.options:
-            y = len(labels) + position / 2
-            labels[y] = f"{choice.name}: {option}"
-            taken = [x for x, reading in enumerate(readings) if reading.options[position] == option]
-            ax.plot(taken, [y] * len(taken), "s", color=style.INK, ms=5)
-    ax.set_yticks(list(labels), labels.values(), size=8)
-    ax.set(ylim=(max(labels) + 0.8, -0.8), xlim=(-0.5, len(readings) - 0.5), xticks=[])
-    ax.set_xlabel("One reading in each column; the first is ours")
-
-
-def _curve(
-    readings: Sequence[Reading], models: Sequence[str], by: str, unit: str, published: Mapping[str, Mapping[str, float]]
-) -> Picture:
-    """Draw a specification curve: each model's error under every reading, above the choices that make it up."""
-    readings, series = sorted(readings, key=lambda reading: reading.looks_ahead), list(readings[0].outcomes)
-    title = f"{readings[0].outcomes[series[0]].default.PAPER} under {len(readings)} readings: median of {SEEDS} seeds"
-    fig, (*panels, below) = style.figure(title, len(series) + 1, height=9 - 1 / len(series), sharex=True)
-    x, sound = np.arange(len(readings)), sum(not reading.looks_ahead for reading in readings)
-    for ax, key in zip(panels, series):
-        outcomes = [reading.outcomes[key] for reading in readings]
-        for model, shift in zip(models, np.linspace(-0.25, 0.25, len(models))):
-            errors, trained = np.array([o.score(model, by) for o in outcomes]), [o.trained(model) for o in outcomes]
-            look = style.look(model) | {"ls": "", "ms": 4.5, "mew": 0.8}
-            ax.plot(x + shift, np.where(trained, np.nan, errors), **look | {"mfc": "white", "label": None})
-            ax.plot(x + shift, np.where(trained, errors, np.nan), **look)
-        ax.plot([], [], "o", color=style.GREY, mfc="white", ms=4.5, label="Hollow: untrained")
-        last = [outcome.score("naive", by) for outcome in outcomes]
-        ax.stairs(last, np.arange(len(x) + 1) - 0.5, baseline=None, color=style.INK, label=LABELS["naive"])
-        for label, value in published[key].items():
-            colour = next((style.colour(m) for m in models if LABELS[m] == label), style.INK)
-            ax.axhline(value, color=colour, ls="--", lw=1, label=f"Published {label}")
-        ax.set(title=outcomes[0].default.data.title, ylabel=unit)
+def readings_ma2021(result: Reproduction) -> Picture:
+    fig, axes = _readings(result, "ma2021", FIVE, "mape", "Test MAPE (%)")
+    for ax in axes.values():
+        ax.axhline(PUBLISHED_MAPE, color=style.INK, ls="--", lw=1, label="Published bound")
         style.logarithmic(ax.yaxis)
-    _mark_choices(below, readings)
-    for ax in fig.axes:
-        ax.axvspan(sound - 0.5, len(x) - 0.5, color="#efefef", zorder=0, label="Looks ahead")
-        ax.vlines(x[1:] - 0.5, 0, 1, transform=ax.get_xaxis_transform(), color="#dddddd", lw=0.5, zorder=0)
-        ax.grid(False)
     style.legend(fig)
     return fig
 
 
-def readings_ma2021(result: Reproduction) -> Picture:
-    bound = {key: {"bound": PUBLISHED_MAPE} for key in result.stocks}
-    return _curve(result.readings["ma2021"], FIVE, "mape", "Test MAPE (%)", bound)
-
-
 def readings_liu2011(result: Reproduction) -> Picture:
-    published = {key: {LABELS[model]: s["rmse"] for model, s in each.items()} for key, each in PUBLISHED.items()}
-    return _curve(result.readings["liu2011"], THREE, "rmse", "Test RMSE (points)", published)
+    fig, axes = _readings(result, "liu2011", THREE, "rmse", "Test RMSE (points)")
+    for key, ax in axes.items():
+        for model, scores in PUBLISHED[key].items():
+            ax.axhline(scores["rmse"], color=style.colour(model), ls="--", lw=1, label=f"{label(model)}, published")
+        style.logarithmic(ax.yaxis)
+    style.legend(fig, 4)
+    return fig
+
+
+def _readings(
+    result: Reproduction, paper: str, models: Sequence[str], criterion: str, unit: str
+) -> tuple[Picture, Mapping[str, Axes]]:
+    """Draw a panel for each series, a column in it for each reading, and a dot for each model and seed."""
+    readings = READINGS[paper]
+    by_series = grouped(select(result.readings, paper=paper), "dataset")
+    title = f"{paper} under each reading: a dot for each of {SEEDS} seeds. Lower is better"
+    fig, axes = style.figure(title, len(by_series), height=7.5, sharex=True)
+    shifts = np.linspace(-0.3, 0.3, len(models))
+    spread = np.linspace(-0.04, 0.04, SEEDS)  # so that seeds with one score do not hide each other
+    for ax, (key, entries) in zip(axes, by_series.items()):
+        for column, reading in enumerate(readings):
+            by_model = grouped(select(entries, reading=reading.name), "model")
+            for model, shift in zip(models, shifts):
+                own = by_model[model]
+                dots(ax, column + shift + spread, _column(own, criterion), _column(own, "trained"), model, size=3.5)
+            ax.hlines(np.median(_column(by_model["naive"], criterion)), column - 0.5, column + 0.5, **LAST_PRICE)
+            ax.axvline(column + 0.5, color=style.SHADE, lw=0.8, zorder=0)
+            if reading.looks_ahead:
+                ax.axvspan(column - 0.5, column + 0.5, color="#efefef", zorder=0, label="Looks ahead")
+        ax.set(title=result.studies[key].data.title, ylabel=unit, xlim=(-0.5, len(readings) - 0.5))
+        ax.grid(False, axis="x")
+    axes[-1].set_xticks(range(len(readings)), [reading.name.replace(", ", ",\n") for reading in readings])
+    return fig, dict(zip(by_series, axes))
+
+
+def periods_ma2021(result: Reproduction) -> Picture:
+    return _periods(result, "ma2021", FIVE)
+
+
+def periods_liu2011(result: Reproduction) -> Picture:
+    return _periods(result, "liu2011", THREE)
+
+
+def _periods(result: Reproduction, paper: str, models: Sequence[str]) -> Picture:
+    """Draw a row of panels for each series, a column for each reading, and in them a dot for each period."""
+    readings = ON_OTHER_PERIODS[paper]
+    by_series = grouped(select(result.periods, paper=paper), "dataset")
+    title = f"{paper} on other periods: test RMSE as a multiple of the last price's. Lower is better"
+    fig, axes = style.figure(title, len(by_series), len(readings), height=6.5, sharex=True, sharey="row", squeeze=False)
+    for row, (key, entries) in zip(axes, by_series.items()):
+        data = result.studies[key].data
+        for ax, reading in zip(row, readings):
+            for model in models:
+                own = select(entries, reading=reading.name, model=model)
+                ends = np.array(_column(own, "end"), dtype="datetime64[D]")
+                dots(ax, ends, _column(own, "ratio"), _column(own, "trained"), model, size=4)
+            ax.axhline(1, **LAST_PRICE)
+            ax.axvspan(*data.prices.dates[[-data.test, -1]], color=style.SHADE, zorder=0, label="The paper's own test")
+            series = data.prices.name if paper == "ma2021" else f"Like Set {key[-1]}"
+            ax.set_title(f"{series}: {reading.name}")
+            style.dated(ax, 7)
+            ax.margins(x=0.03)
+        row[0].set_ylabel("RMSE ÷ last-price RMSE")
+        style.logarithmic(row[0].yaxis)
+    for ax in axes[-1]:
+        ax.set_xlabel("End of the period")
+    style.legend(fig, 4)
+    return fig
+
+
+def _column(entries: Sequence[Entry], key: str) -> list[Any]:
+    return [entry[key] for entry in entries]
 
 
 def why_split(result: Reproduction) -> Picture:
-    stock, refitted = result.stocks["600519"], result.refitted_forecasts("600519")
-    data, shown = stock.data, slice(-3 * stock.data.test // 2, None)
-    title = f"{data.title}: bounded models cannot follow a price out of its training range"
+    stock = result.studies["600519"]
+    data = stock.data
+    shown = slice(-3 * data.test // 2, None)
+    refitted = result.refitted_forecasts("600519")
+    title = f"{data.title}: ma2021's models against the range of their training prices"
     fig, axes = style.figure(title, 1, 2, height=4, sharey=True)
     once = {model: stock[model] for model in FIVE}
     for ax, name, forecasts in zip(axes, ["Fitted once; only GRNN takes in new prices", "Refitted"], [once, refitted]):
@@ -116,24 +170,19 @@ def why_split(result: Reproduction) -> Picture:
 
 
 def why_lag(result: Reproduction) -> Picture:
-    data, forecast = result.stocks["601988"].data, result.stocks["601988"].bp
+    data = result.studies["601988"].data
+    bp = result.studies["601988"]["bp"]
     fig, axes = style.figure(f"{data.title}: what BP's close fit amounts to, test {data.period}s", 1, 3, height=3.2)
     panels = [
-        ("Against its target", forecast.actual, forecast.mean, "Close", "Forecast"),
-        ("Against the lagged price", forecast.last, forecast.mean, "Previous close", "Forecast"),
-        (
-            "As a change",
-            forecast.actual - forecast.last,
-            forecast.mean - forecast.last,
-            "Actual change",
-            "Forecast change",
-        ),
+        ("Against its target", bp.actual, bp.mean, "Close", "Forecast"),
+        ("Against the lagged price", bp.last, bp.mean, "Previous close", "Forecast"),
+        ("As a change", bp.actual - bp.last, bp.mean - bp.last, "Actual change", "Forecast change"),
     ]
     for ax, (title, x, y, x_name, y_name) in zip(axes, panels):
         ends = [min(x.min(), y.min()), max(x.max(), y.max())]
         ax.plot(x, y, ls="", ms=3, alpha=0.7, **style.look("bp"))
-        ax.plot(ends, ends, color=style.GREY, lw=0.8, label="Equality")
-        ax.set(title=f"{title}: r = {metrics.correlation(x, y):.3f}", xlabel=f"{x_name} ({data.unit})")
-        ax.set_ylabel(f"{y_name} ({data.unit})")
+        ax.plot(ends, ends, color=style.GREY, lw=0.8, ls=":", label="Equality")
+        ax.set_title(f"{title}: r = {metrics.correlation(x, y):.3f}")
+        ax.set(xlabel=f"{x_name} ({data.unit})", ylabel=f"{y_name} ({data.unit})")
     style.legend(fig)
     return fig

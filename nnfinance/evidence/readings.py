@@ -1,92 +1,80 @@
-"""Run a paper under every combination of the choices that it leaves open. A reading is just one more `Settings`."""
+"""The readings of each paper. A reading is one way to settle what the paper leaves open: just one more `Settings`."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import product
-from statistics import median
+from dataclasses import dataclass
 from typing import Any
 
-from nnfinance.studies.study import Experiment
-from nnfinance.studies.together import Wanted
-
-SEEDS = 3
+SEEDS = 9  # single networks for each reading; with three, close rankings moved with the seed
 
 
 @dataclass(frozen=True)
-class Choice:
-    """Something that a paper leaves open: the models that it concerns, and the settings of each option."""
+class Option:
+    """One answer to an open question."""
 
     name: str
-    models: tuple[str, ...]
-    options: dict[str, dict[str, Any]]
-
-    @classmethod
-    def of(cls, setting: str, models: tuple[str, ...], *values: Any) -> "Choice":
-        return cls(setting, models, {str(value): {setting: value} for value in values})
-
-    @property
-    def default(self) -> str:
-        return next(iter(self.options))
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What one reading gives on one series: a study for each seed, which are judged by their median."""
-
-    studies: Sequence[Experiment]
-    default: Any  # the study of our own reading, with all its runs
-
-    def median(self, measure: Callable[[Any], Any]) -> float:
-        return float(median(map(measure, self.studies)))
-
-    def score(self, model: str, by: str) -> float:
-        return self.median(lambda study: getattr(study.scores[model], by) or 0)
-
-    def trained(self, model: str) -> bool:
-        return model not in self.default.MODELS or self.median(lambda study: study[model].trained) > 0.5
+    phrase: str  # completes "The claim is met ..."
+    settings: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Reading:
-    """One option of every choice, and its outcome on each series."""
+    """A way to train the BP networks, and an answer to the paper's own open question."""
 
-    choices: Sequence[Choice]
-    options: tuple[str, ...]
-    outcomes: Mapping[str, Outcome]
+    training: Option
+    choice: Option
+    looks_ahead: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.training.name}, {self.choice.name}"
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {key: v for choice, o in zip(self.choices, self.options) for key, v in choice.options[o].items()}
-
-    @property
-    def looks_ahead(self) -> bool:
-        return next(iter(self.outcomes.values())).studies[0].settings.looks_ahead
-
-    def essence(self, models: Collection[str]) -> tuple[str, ...]:
-        """Give the options, with the default for each choice that is nothing to these models."""
-        return tuple(o if set(c.models) & set(models) else c.default for c, o in zip(self.choices, self.options))
-
-    def on_one_seed(self, index: int) -> "Reading":
-        return replace(self, outcomes={k: replace(o, studies=[o.studies[index]]) for k, o in self.outcomes.items()})
+        return self.training.settings | self.choice.settings
 
 
-def every_reading(choices: Sequence[Choice], defaults: Mapping[str, Experiment]) -> list[Reading]:
-    """Set up each reading of the default studies, with single networks on successive seeds. Nothing runs yet."""
-    readings = []
-    for options in product(*(choice.options for choice in choices)):
-        changes, outcomes = Reading(choices, options, {}).settings | {"runs": 1}, {}
-        for key, study in defaults.items():
-            seeds = [replace(study.settings, **changes, seed=study.settings.seed + k) for k in range(SEEDS)]
-            outcomes[key] = Outcome([replace(study, settings=settings) for settings in seeds], study)
-        readings.append(Reading(choices, options, outcomes))
-    return readings
+def trainings(as_printed: dict[str, Any], otherwise: dict[str, Any]) -> list[Option]:
+    """Give the three ways to train, with any further settings that a paper needs for them."""
+    ours = {"optimiser": "sgd", "output": "linear", "step": "mean"} | otherwise
+    printed = ours | {"output": "sigmoid", "step": "sum"} | as_printed
+    return [
+        Option("ours", "under our training", ours),
+        Option("as printed", "when trained as the paper prints it", printed),
+        Option("to convergence", "when trained to convergence", ours | {"optimiser": "lm"}),
+    ]
 
 
-def wanted(readings: Sequence[Reading]) -> Iterator[Wanted]:
-    """List the results that the readings need. Those that agree on all that concerns a model share its result."""
-    sharing: dict[tuple[Any, ...], list[Experiment]] = {}
-    for reading in readings:
-        for key, outcome in reading.outcomes.items():
-            for study, model in product(outcome.studies, outcome.default.MODELS):
-                sharing.setdefault((model, key, study.settings.seed, reading.essence([model])), []).append(study)
-    return (Wanted(model, studies) for (model, *_), studies in sharing.items())
+def readings(ways_to_train: list[Option], choices: list[Option], looking_ahead: Option) -> list[Reading]:
+    """Give every pair of a training and a choice, ours first, and last the reading that looks ahead."""
+    pairs = [Reading(training, choice) for choice in choices for training in ways_to_train]
+    return [*pairs, Reading(ways_to_train[0], looking_ahead, looks_ahead=True)]
+
+
+READINGS = {
+    "ma2021": readings(
+        trainings(as_printed={}, otherwise={}),
+        [
+            Option("one scale", "when all rows share one scale", {"scaling": "training", "split": "time"}),
+            Option("by window", "when each window is scaled by its own mean", {"scaling": "window", "split": "time"}),
+        ],
+        Option("shuffled", "with a shuffled split", {"scaling": "training", "split": "shuffled"}),
+    ),
+    "liu2011": readings(
+        trainings(as_printed={"inputs": "range"}, otherwise={"inputs": "standard"}),
+        [
+            Option("40 starts", "with the best of FastICA's 40 starts", {"scaling": "training", "starts": 40}),
+            Option("one start", "with one start of FastICA", {"scaling": "training", "starts": 1}),
+        ],
+        Option("all rows", "when scaling, PCA and ICA see all rows", {"scaling": "all", "starts": 40}),
+    ),
+}
+
+# The other periods run under two readings: ours, and the one that changes the paper's results most.
+ON_OTHER_PERIODS = {
+    "ma2021": [READINGS["ma2021"][0], READINGS["ma2021"][3]],
+    "liu2011": [READINGS["liu2011"][0], READINGS["liu2011"][2]],
+}
+
+
+def seeds(seed: int) -> range:
+    """Give the seeds that stand for one `--seed`. No two values of it share any."""
+    return range(SEEDS * seed, SEEDS * (seed + 1))

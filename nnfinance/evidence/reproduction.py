@@ -1,117 +1,134 @@
-"""Run both studies: our reading, the same models on log changes and refitted, and then every other reading."""
+"""Run both studies: our reading in full, every reading on nine seeds, and the other periods with their controls."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from itertools import product
-from statistics import mean
+from functools import partial
+
+import numpy as np
 
 from nnfinance.comparison import lineup
 from nnfinance.data.datasets import SETS, STOCKS, Dataset
-from nnfinance.evidence import readings
-from nnfinance.evidence.claims import Verdict, judge
-from nnfinance.evidence.readings import Reading
+from nnfinance.evidence import claims, periods
+from nnfinance.evidence.readings import ON_OTHER_PERIODS, READINGS, SEEDS, seeds
+from nnfinance.evidence.trials import Entry, Trial, lag_measures, select
+from nnfinance.evidence.verdicts import Verdict
 from nnfinance.forecast.baselines import BASELINES
 from nnfinance.forecast.rows import Forecast
-from nnfinance.forecast.scores import Score, score
+from nnfinance.forecast.scores import Scores, score
+from nnfinance.forecast.significance import against_chance
 from nnfinance.numerics.workers import Job, Run
-from nnfinance.studies import liu2011, ma2021, together
-from nnfinance.studies.study import SERIES, Experiment
-from nnfinance.studies.together import Wanted
+from nnfinance.studies import liu2011, ma2021, stacking
+from nnfinance.studies.study import SERIES, BaseStudy
 
-CLAIMS = {"ma2021": ma2021.CLAIMS, "liu2011": liu2011.CLAIMS}
+PAPER_OF = dict.fromkeys(STOCKS, "ma2021") | dict.fromkeys(SETS, "liu2011")
+# ma2021's models fitted again as the test goes on: the networks each quarter, and the quick ones each week.
+# The dynamic GRNN needs no refitting.
+REFITTED = {
+    "bp": ma2021.Settings(refit=13, runs=10),
+    "rbf": ma2021.Settings(refit=13, runs=10),
+    "grnn": ma2021.Settings(),
+    "svr": ma2021.Settings(refit=1),
+    "lssvm": ma2021.Settings(refit=1),
+    "linear": ma2021.Settings(refit=1),
+}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reproduction:
     """All that the report shows. Series are keyed as in `datasets.load`."""
 
     seed: int
-    stocks: dict[str, ma2021.Study]
-    sets: dict[str, liu2011.Study]
-    refitted: dict[str, dict[str, ma2021.Study]]  # for each stock, a study for each model
-    readings: dict[str, list[Reading]]  # for each paper; none on the sample, which says nothing about the papers
-    changes: dict[str, dict[str, Score]] = field(default_factory=dict)
-
-    @property
-    def studies(self) -> dict[str, Experiment]:
-        return {**self.stocks, **self.sets}
+    studies: dict[str, BaseStudy]  # our reading, with all its runs
+    refitted: dict[str, dict[str, BaseStudy]]  # for each stock, a study for each model
+    changes: dict[str, Scores] = field(default_factory=dict)  # the models as `compare` runs them
+    # The sample says nothing about the papers, and so has none of the following.
+    readings: list[Entry] = field(default_factory=list)
+    periods: list[Entry] = field(default_factory=list)
+    controls: list[Entry] = field(default_factory=list)  # the same periods, with no signal in the prices
+    verdicts: list[Verdict] = field(default_factory=list)
 
     @property
     def sample(self) -> bool:
-        return self.sets["set1"].data.sample
+        return self.studies["set1"].data.sample
 
     def refitted_forecasts(self, key: str) -> dict[str, Forecast]:
         baselines = {name: self.refitted[key]["linear"][name] for name in BASELINES}
         return baselines | {model: study[model] for model, study in self.refitted[key].items()}
 
-    def refitted_scores(self, key: str) -> dict[str, Score]:
+    def refitted_scores(self, key: str) -> Scores:
         return score(self.refitted_forecasts(key), SERIES)
 
-    @cached_property
-    def verdicts(self) -> list[Verdict]:
-        return [judge(claim, each) for paper, each in self.readings.items() for claim in CLAIMS[paper]]
 
-    def moved_by_the_seed(self) -> int:
-        """Count the verdicts that would change if one of the seeds stood in for their median."""
-        alone = [
-            replace(self, readings={paper: [r.on_one_seed(k) for r in each] for paper, each in self.readings.items()})
-            for k in range(readings.SEEDS)
-        ]
-        each_claim = zip(self.verdicts, *(one.verdicts for one in alone))
-        return sum(len({verdict.verdict for verdict in verdicts}) > 1 for verdicts in each_claim)
+@dataclass
+class Plan:
+    """The trials behind the verdicts, before they have run."""
 
-    def nearest(self, paper: str) -> tuple[float, dict[str, Experiment]]:
-        """Find the reading and seed whose test scores come nearest to the published ones. Give its distance too."""
-        trials = [
-            {key: outcome.studies[k] for key, outcome in reading.outcomes.items()}
-            for reading, k in product(self.readings[paper], range(readings.SEEDS))
-        ]
-        distance = largest_mape if paper == "ma2021" else mean_gap
-        return distance(best := min(trials, key=distance)), best
+    readings: list[Trial] = field(default_factory=list)
+    periods: list[Trial] = field(default_factory=list)
+    controls: list[Trial] = field(default_factory=list)
+    walks: list[Trial] = field(default_factory=list)  # only BP runs on these
 
 
-def largest_mape(stocks: Mapping[str, Experiment]) -> float:
-    """ma2021's prose gives only a bound on this."""
-    return max(study.scores[model].mape for study in stocks.values() for model in ma2021.FIVE)
-
-
-def mean_gap(sets: Mapping[str, Experiment]) -> float:
-    """Give the mean relative gap to liu2011's eight published errors."""
-    return mean(
-        abs(getattr(sets[key].scores[model], by) / theirs[by] - 1)
-        for key, models in liu2011.PUBLISHED.items()
-        for (model, theirs), by in product(models.items(), ("mae", "rmse"))
-    )
-
-
-def on_changes(study: Experiment) -> dict[str, Score]:
-    """Score a paper's models as `compare` runs them, on log changes and with their settings tuned."""
-    recipes = lineup.LAST_PRICE | (lineup.ON_LAGS if study.PAPER == "ma2021" else lineup.ON_DAILY)
-    backtest = partial(lineup.forecast, prices=study.data.prices, test=study.data.test, seed=study.settings.seed)
-    return score({name: backtest(recipe)[0] for name, recipe in recipes.items()}, SERIES)
-
-
-def _wanted(result: Reproduction) -> Iterator[Wanted]:
-    yield from (Wanted(model, [study]) for study in result.studies.values() for model in study.MODELS)
-    yield from (Wanted(model, [study]) for each in result.refitted.values() for model, study in each.items())
-    for each in result.readings.values():
-        yield from readings.wanted(each)
-    if result.readings:
-        yield Wanted("walks", [result.stocks["601988"]])
+def plan(data: Mapping[str, Dataset], seed: int) -> Plan:
+    trials = Plan()
+    nine = seeds(seed)
+    rng = np.random.default_rng(seed)
+    for key, dataset in data.items():
+        paper = PAPER_OF[key]
+        trials.readings += [Trial.of(paper, dataset, reading, each) for reading in READINGS[paper] for each in nine]
+        for k, period in enumerate(periods.other_periods(dataset)):
+            control = periods.without_signal(period, rng)
+            for reading in ON_OTHER_PERIODS[paper]:
+                trials.periods.append(Trial.of(paper, period, reading, nine[k % SEEDS]))
+                if key != "set2":  # its long periods take most of the time as it is
+                    trials.controls.append(Trial.of(paper, control, reading, nine[k % SEEDS]))
+    for k, walk in enumerate(periods.random_walks(data["601988"], rng)):
+        trials.walks.append(Trial.of("ma2021", walk, READINGS["ma2021"][0], nine[k % SEEDS]))
+    return trials
 
 
 def run(data: Mapping[str, Dataset], seed: int, run_jobs: Run) -> Reproduction:
-    stocks = {key: ma2021.Study(data[key], ma2021.Settings(seed=seed)) for key in STOCKS}
-    sets = {key: liu2011.Study(data[key], liu2011.Settings(seed=seed)) for key in SETS}
-    refitted = {
-        key: {model: ma2021.Study(data[key], replace(each, seed=seed)) for model, each in ma2021.REFITTED.items()}
+    studies: dict[str, BaseStudy] = {key: ma2021.Study(data[key], ma2021.Settings(seed=seed)) for key in STOCKS}
+    studies |= {key: liu2011.Study(data[key], liu2011.Settings(seed=seed)) for key in SETS}
+    refitted: dict[str, dict[str, BaseStudy]] = {
+        key: {model: ma2021.Study(data[key], replace(settings, seed=seed)) for model, settings in REFITTED.items()}
         for key in STOCKS
     }
-    result = Reproduction(seed, stocks, sets, refitted, {})
+    result = Reproduction(seed, studies, refitted)
+    trials = Plan() if result.sample else plan(data, seed)
+
+    in_full = [*studies.values(), *(trial.study for trial in trials.readings + trials.periods + trials.controls)]
+    wanted = [(model, study) for study in in_full for model in study.models]
+    wanted += [("bp", trial.study) for trial in trials.walks]
+    wanted += [pair for each in refitted.values() for pair in each.items()]
+    changes = [Job(partial(on_changes, s), partial(result.changes.__setitem__, key)) for key, s in studies.items()]
+    run_jobs("Fitting the models", stacking.jobs(wanted) + changes)
+
     if not result.sample:
-        result.readings["ma2021"] = readings.every_reading(ma2021.CHOICES, stocks)
-        result.readings["liu2011"] = readings.every_reading(liu2011.CHOICES, sets)
-    changes = (Job(partial(on_changes, s), partial(result.changes.__setitem__, k)) for k, s in result.studies.items())
-    run_jobs("Fitting the models", [*together.jobs(_wanted(result)), *changes])
+        scoring = [
+            Job(partial(entries, trials.readings), result.readings.extend),
+            Job(partial(entries, trials.periods), result.periods.extend),
+            Job(partial(entries, trials.controls), result.controls.extend),
+        ]
+        run_jobs("Scoring", scoring)
+        add_p_values_from(trials.walks, result.readings)
+        result.verdicts = claims.verdicts(result.readings)
     return result
+
+
+def on_changes(study: BaseStudy) -> Scores:
+    """Score a paper's models as `compare` runs them, on log changes and with their settings tuned."""
+    forecasts = lineup.on_changes(study.data.prices, study.data.test, study.settings.seed, study.PAPER == "liu2011")
+    return score(forecasts, SERIES)
+
+
+def entries(trials: Sequence[Trial]) -> list[Entry]:
+    return [entry for trial in trials for entry in trial.entries()]
+
+
+def add_p_values_from(walks: Sequence[Trial], readings: Sequence[Entry]) -> None:
+    """Rank BP's lead and bias on Bank of China among those that it shows on the random walks."""
+    by_chance = [lag_measures(trial.study["bp"]) for trial in walks]
+    for entry in select(readings, dataset="601988", model="bp", reading=walks[0].reading.name):
+        for measure in ("lead", "bias"):
+            entry[f"{measure}_p"] = against_chance(entry[measure], [walk[measure] for walk in by_chance])

@@ -1,1 +1,1 @@
-"""From prices to scored forecasts: windows, scaling, the one backtest, tuning, scores and significance."""
+"""From prices to scored forecasts: windows, scaling, networks, the one backtest, baselines, scores and significance."""

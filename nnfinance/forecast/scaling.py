@@ -13,12 +13,13 @@ from nnfinance.numerics import Array
 Scale = Literal["standard", "range"]  # to mean 0 and deviation 1, or into 0.1–0.9, which a sigmoid can reach
 
 
-def seen(train: Array, test: Array, look_ahead: bool) -> Array:
-    """Give the rows on which to fit a scaling, PCA or ICA."""
+def rows_to_fit_on(train: Array, test: Array, look_ahead: bool) -> Array:
+    """Give the rows that a scaling, PCA or ICA may see."""
     return np.concatenate([train, test]) if look_ahead else train
 
 
 def transformed(train: Rows, test: Rows, transform: Callable[[Array], Array]) -> Split:
+    """Replace the inputs X by transform(X), in both sets of rows."""
     return replace(train, X=transform(train.X)), replace(test, X=transform(test.X))
 
 
@@ -38,10 +39,13 @@ def scaled(
     train: Rows, test: Rows, inputs: Scale = "standard", target: Scale = "standard", look_ahead: bool = False
 ) -> Split:
     """Scale each input, and the target."""
-    offsets, units = offset_and_unit(seen(train.X, test.X, look_ahead).T, inputs)
+    offsets, units = offset_and_unit(rows_to_fit_on(train.X, test.X, look_ahead).T, inputs)
     train, test = transformed(train, test, lambda X: pca.standardise(X.T, offsets, units).T)
-    offset, unit = (value.item() for value in offset_and_unit(seen(train.y, test.y, look_ahead)[None], target))
-    unit = unit if np.isfinite(unit) else 1e-12 * (abs(offset) or 1.0)  # a constant is forecast as itself
+
+    offsets_y, units_y = offset_and_unit(rows_to_fit_on(train.y, test.y, look_ahead)[None], target)
+    offset, unit = offsets_y.item(), units_y.item()
+    if np.isinf(unit):  # a constant target: with a tiny unit, it is forecast as itself
+        unit = 1e-12 * (abs(offset) or 1.0)
     return train.with_target(offset, unit), test.with_target(offset, unit)
 
 

@@ -1,18 +1,18 @@
 """Score forecasts of one series side by side, against the two last-price forecasts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
 from nnfinance import metrics
+from nnfinance.errors import Refusal
 from nnfinance.forecast.baselines import BASELINES
-from nnfinance.forecast.rows import Forecast
+from nnfinance.forecast.rows import Forecast, cautions
 from nnfinance.forecast.significance import LEVEL, clark_west, holm
-from nnfinance.numerics import Array
+from nnfinance.numerics import Array, checks
 
 SAME = 0.01  # forecasts that differ by less than this share of their error count as one
 CRITERIA = {
@@ -24,7 +24,7 @@ CRITERIA = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Score:
     """How one model did. None stands for what is undefined."""
 
@@ -43,17 +43,36 @@ class Score:
     spread: dict[str, float]  # and their standard deviation
     setting: dict[str, Any]
     converged: bool
+    trained: bool
+    looks_ahead: bool
+
+    def __repr__(self) -> str:
+        text = f"{self.model}: MAE {self.mae:.4g}, RMSE {self.rmse:.4g}, MAPE {self.mape:.3g}%"
+        if self.ratio is not None:
+            text += f", {self.ratio:.3f} times the last price's RMSE"
+        return "; ".join([text, *cautions(self)])
+
+
+class Scores(dict[str, Score]):
+    """Each model's score, by its name. They display one to a line."""
+
+    def __repr__(self) -> str:
+        return "\n".join(repr(score) for score in self.values())
 
 
 def log_errors(forecast: Forecast) -> Array:
     """Give ln(actual/forecast), rounding aside. A forecast at or below zero counts as a miss by a factor of 1000."""
-    return np.log(forecast.actual / np.where(forecast.mean > 0, forecast.mean, forecast.actual / 1000)).round(12)
+    positive = np.where(forecast.mean > 0, forecast.mean, forecast.actual / 1000)
+    return np.log(forecast.actual / positive).round(12)
 
 
 def hit_rate(forecast: Forecast) -> float | None:
     """Of the periods in which the price moved, give the share whose direction was called."""
-    called, move = np.sign(forecast.mean - forecast.last), np.sign(forecast.actual - forecast.last)
-    return float((called == move)[move != 0].mean()) if called.any() and move.any() else None
+    called = np.sign(forecast.mean - forecast.last)
+    move = np.sign(forecast.actual - forecast.last)
+    if not (called.any() and move.any()):
+        return None
+    return float((called == move)[move != 0].mean())
 
 
 def p_against(errors: Array, baseline: Array) -> float:
@@ -62,40 +81,50 @@ def p_against(errors: Array, baseline: Array) -> float:
     return 1.0 if same else clark_west(errors, baseline)
 
 
-def detectable(rows: int, models: int) -> float:
-    """Give the correlation ρ of forecast and actual returns that the test finds four times in five.
-
-    Clark and West's t is then about ρ √(n / (1 + ρ²)), and must clear the level of one model among so many.
-    """
-    t = NormalDist().inv_cdf(1 - LEVEL / max(models, 1)) + NormalDist().inv_cdf(0.8)
-    return t / max(rows - t**2, t**2) ** 0.5
-
-
 def criteria(actual: Array, predicted: Array) -> dict[str, float]:
-    """Give those of the papers' criteria that are defined."""
+    """Give those of the papers' criteria that are defined. r is not, for a forecast that is constant."""
     values = {}
     for name, criterion in CRITERIA.items():
-        with suppress(ValueError):
+        with suppress(Refusal):
             values[name] = criterion(actual, predicted)
     return values
 
 
-def score(forecasts: Mapping[str, Forecast], series: int = 1) -> dict[str, Score]:
-    """Score each forecast. They must include the two baselines, and a winner must beat both.
+def of_single_runs(forecast: Forecast) -> dict[str, list[float]]:
+    """Give each criterion's value for every run, if there are several runs and it is defined for all."""
+    if len(forecast.runs) == 1:
+        return {}
+    runs = [criteria(forecast.actual, run) for run in forecast.runs]
+    return {name: [run[name] for run in runs] for name in CRITERIA if all(name in run for run in runs)}
 
-    The p-values allow for the number of models by Holm's method, and then for the number of `series` tried.
+
+def p_values(rivals: Mapping[str, Forecast], baselines: Sequence[Forecast], series: int) -> dict[str, float]:
+    """Test each rival against the baseline that is hardest for it.
+
+    The p-values allow for the number of rivals by Holm's method, and then for the number of series tried.
     """
-    errors = {name: log_errors(forecast) for name, forecast in forecasts.items()}
-    rivals = [name for name in forecasts if name not in BASELINES]
-    p = [max(p_against(errors[name], errors[baseline]) for baseline in BASELINES) for name in rivals]
-    adjusted = dict(zip(rivals, np.minimum(series * holm(np.array(p)), 1.0).tolist()))
-    naive, drift = (metrics.rmse(forecasts[name].actual, forecasts[name].mean) for name in BASELINES)
+    baseline_errors = [log_errors(baseline) for baseline in baselines]
+    p = []
+    for forecast in rivals.values():
+        errors = log_errors(forecast)
+        p.append(max(p_against(errors, baseline) for baseline in baseline_errors))
+    adjusted = np.minimum(series * holm(np.array(p)), 1.0)
+    return dict(zip(rivals, adjusted.tolist()))
 
-    scores = {}
+
+def score(forecasts: Mapping[str, Forecast], series: int = 1, unlisted: Sequence[Forecast] = ()) -> Scores:
+    """Score each forecast. They must include the two baselines. A winner must beat both, and any `unlisted` ones."""
+    baselines = [*(forecasts[name] for name in BASELINES), *unlisted]
+    rivals = {name: forecast for name, forecast in forecasts.items() if name not in BASELINES}
+    p = p_values(rivals, baselines, series)
+    naive_rmse = metrics.rmse(forecasts["naive"].actual, forecasts["naive"].mean)
+    rmse_to_beat = min(metrics.rmse(baseline.actual, baseline.mean) for baseline in baselines)
+
+    scores = Scores()
     for name, forecast in forecasts.items():
+        checks.finite(f"the forecast of {name}", forecast.runs)
         whole = criteria(forecast.actual, forecast.mean)
-        single = [criteria(forecast.actual, run) for run in forecast.runs] if len(forecast.runs) > 1 else []
-        defined = [key for key in CRITERIA if single and all(key in run for run in single)]
+        single = of_single_runs(forecast)
         scores[name] = Score(
             name,
             mae=whole["mae"],
@@ -103,14 +132,16 @@ def score(forecasts: Mapping[str, Forecast], series: int = 1) -> dict[str, Score
             mse=whole["mse"],
             mape=whole["mape"],
             r=whole.get("r"),
-            ratio=whole["rmse"] / naive if naive else None,
+            ratio=whole["rmse"] / naive_rmse if naive_rmse else None,
             hit_rate=hit_rate(forecast),
-            p_value=adjusted.get(name),
-            beats_naive=adjusted.get(name, 1.0) < LEVEL and whole["rmse"] < min(naive, drift),
+            p_value=p.get(name),
+            beats_naive=name in rivals and p[name] < LEVEL and whole["rmse"] < rmse_to_beat,
             runs=len(forecast.runs),
-            run_mean={key: float(np.mean([run[key] for run in single])) for key in defined},
-            spread={key: float(np.std([run[key] for run in single], ddof=1)) for key in defined},
+            run_mean={key: float(np.mean(values)) for key, values in single.items()},
+            spread={key: float(np.std(values, ddof=1)) for key, values in single.items()},
             setting=forecast.setting,
             converged=forecast.converged,
+            trained=forecast.trained,
+            looks_ahead=forecast.looks_ahead,
         )
     return scores

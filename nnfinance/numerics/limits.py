@@ -29,6 +29,7 @@ LIMITS = {
     "pca values": ("the number of values in X", 50_000_000, "fit on fewer rows"),
     "ica columns": (COLUMNS, 200, FEWER),
     "compare prices": ("the number of prices", 50_000, "use --start or --weekly"),
+    "study prices": ("the number of prices", 50_000, "give --end, or keep fewer rows in the file"),
     "lags": ("lags", 60, "use fewer"),
     "runs": ("runs", 10_000, "use fewer"),
     "starts": ("starts", 1_000, "use fewer"),

@@ -1,1 +1,1 @@
-"""Figures, Markdown and JSON. These draw what `studies` computed."""
+"""`figure` and `table`: each paper's exhibits in order, the walkthrough's pictures, their style and output folders."""

@@ -1,49 +1,66 @@
 """Figure 1 of each paper: the network itself."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise, product
 
 import numpy as np
+from matplotlib.axes import Axes
 
+from nnfinance.numerics import Array
 from nnfinance.report import style
 
-Edge = tuple[int, int, int]  # l, j, k: into unit j of layer l from unit k, counted from 1
+Edge = tuple[int, int, int]  # l, j, k: into unit j of layer l from unit k, all counted from 1
 
 
 def network(
-    title: str, units: Sequence[Sequence[str]], ends: tuple[Sequence[str], str], weights: Mapping[Edge, int]
+    title: str,
+    units: Sequence[Sequence[str]],
+    inputs: Sequence[str] = (),
+    output: str = "",
+    weights: Mapping[Edge, int] | None = None,
 ) -> style.Picture:
-    tallest = max(map(len, units))
-    fig, ax = style.figure(title, height=4.2 if tallest < 6 else 5.2)
-    heights = [
-        np.linspace(1, -1, len(layer)) * (len(layer) - 1) / (max(len(layer), 0.6 * tallest) + 1) for layer in units
-    ]
-    heights[1] = np.linspace(1, -1, len(units[1]))
-    for x, (below, above) in enumerate(pairwise(heights)):
-        for (k, start), (j, end) in product(enumerate(below, 1), enumerate(above, 1)):
-            value = weights.get((x + 2, j, k))
-            arrow = {"color": style.colour("bp") if value else "#bbbbbb", "lw": 1.6 if value else 0.6}
-            arrow |= {"arrowstyle": "-|>", "shrinkA": 56 / tallest**0.7, "shrinkB": 56 / tallest**0.7}
-            ax.annotate("", (x + 1, end), (x, start), arrowprops=arrow, zorder=2 if value else 1)
-            if value:
-                box = {"facecolor": "white", "edgecolor": "none", "pad": 2}
-                ax.text(
-                    x + 0.5,
-                    (start + end) / 2,
-                    f"$w^{x + 2}_{{{j}{k}}} = {value}$",
-                    ha="center",
-                    va="center",
-                    size=11,
-                    bbox=box,
-                )
-    for x, (name, layer, ys) in enumerate(zip(["Input", "Hidden", "Output"], units, heights)):
-        ax.plot([x] * len(ys), ys, "o", ms=105 / tallest**0.7, mfc="white", mec=style.INK, zorder=3)
-        ax.text(x, -1.3, f"{name} layer, $l = {x + 1}$", ha="center", va="top")
-        for label, y in zip(layer, ys):
-            ax.text(x, y, label, ha="center", va="center", size=11 if tallest < 6 else 8, zorder=4)
-    for name, y in zip(ends[0], heights[0]):
-        ax.text(-0.12, y, name, ha="right", va="center")
-    ax.text(2.12, 0, ends[1], va="center")
-    ax.set(xlim=(-0.5, 2.5), ylim=(-1.45, 1.25))
+    """Draw three layers of labelled units, with the names of the inputs and the output, and any weights to show."""
+    tallest = max(len(layer) for layer in units)
+    crowded = tallest >= 6
+    fig, ax = style.figure(title, height=5.2 if crowded else 4.2)
+    diameter = 105 / max(tallest, 4) ** 0.7  # in points; chosen by eye, so that the units never touch
+    heights = [_heights(len(units[0]), 0.7), _heights(len(units[1]), 1.0), _heights(len(units[2]), 0.7)]
+
+    for layer in (2, 3):
+        for k, start in enumerate(heights[layer - 2], 1):
+            for j, end in enumerate(heights[layer - 1], 1):
+                _arrow(ax, (layer, j, k), start, end, diameter, weights or {})
+    for layer, name in enumerate(["Input", "Hidden", "Output"], 1):
+        ax.text(layer, -1.3, f"{name} layer, $l = {layer}$", ha="center", va="top")
+        for text, height in zip(units[layer - 1], heights[layer - 1]):
+            ax.plot(layer, height, "o", ms=diameter, mfc="white", mec=style.INK, zorder=3)
+            ax.text(layer, height, text, ha="center", va="center", size=8 if crowded else 11, zorder=4)
+
+    beside = {"textcoords": "offset points", "va": "center"}
+    for name, height in zip(inputs, heights[0]):
+        ax.annotate(name, (1, height), (-diameter / 2 - 8, 0), ha="right", **beside)
+    ax.annotate(output, (3, 0), (diameter / 2 + 8, 0), **beside)
+    ax.set(xlim=(0.5, 3.5), ylim=(-1.45, 1.25))
     ax.set_axis_off()
     return fig
+
+
+def _heights(units: int, top: float) -> Array:
+    return np.linspace(top, -top, units) if units > 1 else np.zeros(1)
+
+
+def _arrow(ax: Axes, edge: Edge, start: float, end: float, diameter: float, weights: Mapping[Edge, int]) -> None:
+    """Join two units. An arrow whose weight is given stands out, and carries it."""
+    layer, j, k = edge
+    arrow = {
+        "arrowstyle": "-|>",
+        "shrinkA": diameter / 2 + 1,
+        "shrinkB": diameter / 2 + 1,
+        "color": "#bbbbbb",
+        "lw": 0.6,
+    }
+    if edge in weights:
+        arrow |= {"color": style.colour("bp"), "lw": 1.6}
+        text = f"$w^{layer}_{{{j}{k}}} = {weights[edge]}$"
+        box = {"facecolor": "white", "edgecolor": "none", "pad": 2}
+        ax.text(layer - 0.5, (start + end) / 2, text, ha="center", va="center", size=11, bbox=box)
+    ax.annotate("", (layer, end), (layer - 1, start), arrowprops=arrow, zorder=2 if edge in weights else 1)

@@ -1,74 +1,162 @@
-"""A paper's figure or table: what it is called, what it needs, and the function that makes it."""
+"""An exhibit is a figure or a table that can be asked for by name. This puts on each the caption that it deserves."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
-from nnfinance.report import tables
 from nnfinance.report.style import Picture
-from nnfinance.report.tables import LABELS, Table
-from nnfinance.studies.study import Experiment
+from nnfinance.report.tables import Table, assignments, label, number, significant
+from nnfinance.studies.settings import BaseSettings
+from nnfinance.studies.study import BaseStudy
 
-F = TypeVar("F", bound=Callable[..., Any])
+Maker = TypeVar("Maker", bound=Callable[..., Any])
 
-CRITERIA = {"mse": "MSE", "mape": "MAPE %", "mae": "MAE", "rmse": "RMSE", "r": "r", "ratio": "RMSE ratio"}
+CRITERIA = {"mse": "MSE", "mape": "MAPE %", "mae": "MAE", "rmse": "RMSE", "r": "r"}
+SAMPLE = "Sample prices, not the paper's data"
 
 
 @dataclass(frozen=True)
-class Exhibit:
-    name: str  # such as liu2011_fig09 or ma2021_table2
-    heading: str
-    series: Sequence[str]
-    models: Sequence[str]
-    make: Callable[..., Any]  # takes a study of each series
+class Output:
+    """An exhibit as it came out. A figure's table has the scores of the models that it shows, if any."""
 
-    @property
-    def kind(self) -> str:
-        return "figure" if "_fig" in self.name else "table"
-
-    def picture(self, study: Experiment) -> Picture:
-        """Draw the figure, and say on it how it differs from the report's."""
-
-        def draw() -> Picture:
-            fig: Picture = self.make(study)
-            if study.data.sample:
-                fig.remark("Sample prices, not the paper's data")
-            if changed := study.settings.changed():
-                fig.remark(f"With {tables.assignments(changed)}" + ", which looks ahead" * study.settings.looks_ahead)
-            return fig
-
-        return Picture.of(draw)
-
-    def png(self, study: Experiment) -> bytes:
-        return self.picture(study).png()
+    name: str
+    table: Table
+    used: frozenset[str]  # the names of the settings that it depends on
+    picture: Picture | None = None
+    png: bytes = b""
 
 
 @dataclass(frozen=True)
 class Paper:
-    """A paper's exhibits, in the order in which they are declared, and the criteria by which it scores."""
+    """A paper's study, the criteria by which it scores, and its exhibits in the order in which they are declared."""
 
-    study: type[Experiment]
-    settings: Any
+    study: type[BaseStudy]
+    settings: type[BaseSettings]
     criteria: Sequence[str]
-    exhibits: list[Exhibit] = field(default_factory=list)
+    exhibits: list["Exhibit"] = field(default_factory=list, repr=False)
 
-    def shows(self, heading: str, series: Sequence[str], models: Sequence[str] = ()) -> Callable[[F], F]:
-        """Declare the function below to be "Figure 2. …" or "Table 3. …"."""
-        kind, number = heading.partition(".")[0].split()
-        name = f"{self.study.PAPER}_" + (f"fig{int(number):02}" if kind == "Figure" else f"table{number}")
+    def shows(
+        self, heading: str, series: Sequence[str], models: Callable[[], Sequence[str]] = list
+    ) -> Callable[[Maker], Maker]:
+        """Declare the function below to be "Figure 2. …" or "Table 3. …". It takes a study of each series."""
+        word, count = heading.partition(".")[0].split()
+        suffix = f"fig{int(count):02}" if word == "Figure" else f"table{count}"
 
-        def declare(make: F) -> F:
-            self.exhibits.append(Exhibit(name, heading, series, models, make))
+        def declare(make: Maker) -> Maker:
+            name = f"{self.study.PAPER}_{suffix}"
+            self.exhibits.append(Exhibit(self, word.lower(), name, heading, series, models, make))
             return make
 
         return declare
 
-    def scores(self, study: Experiment, models: Sequence[str]) -> Table:
+    def scores(self, study: BaseStudy, models: Sequence[str]) -> Table:
         """Lay out the models' scores under the last price's."""
-        scores, keys, rows = study.score(*models), [*self.criteria, "ratio"], []
+        scores = study.score(*models)
+        rows = []
         for model in ("naive", *models):
-            values = {key: getattr(scores[model], key) for key in keys}
-            specs = {"r": ".4f", "ratio": ".3f"}
-            cells = [tables.number(v, specs.get(key) or tables.digits(v)) for key, v in values.items()]
-            rows.append([LABELS[model] + " (FastICA did not converge)" * (not scores[model].converged), *cells])
-        return ["Model", *(CRITERIA[key] for key in keys)], rows, 1
+            row = [label(model)]
+            for key in self.criteria:
+                value = getattr(scores[model], key)
+                row.append(number(value, ".4f") if key == "r" else significant(value))
+            rows.append([*row, number(scores[model].ratio, ".3f")])
+        return Table(["Model", *(CRITERIA[key] for key in self.criteria), "RMSE ratio"], rows)
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A figure or table of a paper."""
+
+    paper: Paper
+    kind: str  # "figure" or "table"
+    name: str  # such as liu2011_fig09 or ma2021_table2
+    heading: str
+    series: Sequence[str]  # the datasets that the paper shows in it
+    models: Callable[[], Sequence[str]]  # a function, since a reader may add to MODELS while Python runs
+    make: Callable[..., Any]
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {setting.name: setting.default for setting in fields(self.paper.settings)}
+
+    def output(self, studies: Sequence[BaseStudy]) -> Output:
+        studies = [study.recording() for study in studies]
+        models = self.models()
+        picture = None
+        if self.kind == "table":
+            table = self.make(*studies)
+        else:
+            picture = Picture.of(self.make, *studies)
+            table = self.paper.scores(studies[0], models) if models else Table([], [])
+        notes = [*table.notes, *(note for study in studies for note in _cautions(study, models))]
+
+        used = frozenset(name for study in studies for name in study.settings.used)
+        remarks = _remarks(studies, used)
+        if picture is not None:
+            for line in (*remarks, *notes):
+                picture.remark(line)
+
+        titles = [studies[0].data.title] if len(studies) == 1 else []
+        caption = "; ".join([f"{self.paper.study.PAPER}, {self.heading}", *titles, *remarks])
+        return Output(self.name, replace(table, caption=caption, notes=notes), used, picture)
+
+
+def _remarks(studies: Sequence[BaseStudy], used: frozenset[str]) -> list[str]:
+    """Say how an output differs from the one in the report."""
+    if not studies:
+        return []
+    remarks = []
+    if studies[0].data.sample:
+        remarks.append(SAMPLE)
+    if len(studies) > 1 and not all(study.data.published or study.data.sample for study in studies):
+        remarks.append("{} to {}".format(*studies[0].data.prices.dates[[0, -1]]))
+    settings = studies[0].settings.only(used)
+    if settings.looks_ahead:
+        remarks.append(f"With {assignments(settings.changed())}, which looks ahead")
+    elif settings.changed():
+        remarks.append(f"With {assignments(settings.changed())}")
+    return remarks
+
+
+def _cautions(study: BaseStudy, models: Sequence[str]) -> list[str]:
+    """Name the networks whose training, or whose FastICA, stopped short."""
+    notes = []
+    where = "" if study.data.key == "file" else f" on {study.data.title}"
+    for model in models:
+        forecast = study[model]
+        if not forecast.trained:
+            knobs = [name for name in ("epochs", "eta", "iterations", "centres") if name in forecast.used]
+            notes.append(
+                f"{label(model)} is untrained{where}: its training RMSE is {forecast.rmse_over_linear:.3g} times "
+                f"a linear regression's. Try another value of {' or '.join(knobs) or 'its settings'}."
+            )
+        if not forecast.converged:
+            notes.append(f"FastICA did not converge for {label(model)}{where}. Try more starts.")
+    return notes
+
+
+@dataclass(frozen=True)
+class Illustration:
+    """A picture of the walkthrough. Its settings are the keyword arguments of the function that draws it."""
+
+    name: str
+    draw: Callable[..., Picture]
+    kind = "figure"
+
+    @property
+    def heading(self) -> str:
+        return (inspect.getdoc(self.draw) or "").partition("\n")[0].rstrip(".")
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {name: parameter.default for name, parameter in inspect.signature(self.draw).parameters.items()}
+
+    def output(self, values: Mapping[str, Any]) -> Output:
+        own = {name: values[name] for name in self.defaults if name in values}
+        picture = Picture.of(lambda: self.draw(**own))
+        caption = self.heading
+        changed = {name: value for name, value in own.items() if value != self.defaults[name]}
+        if changed:
+            picture.remark(f"With {assignments(changed)}")
+            caption += f"; With {assignments(changed)}"
+        return Output(self.name, Table([], [], caption=caption), frozenset(self.defaults), picture)

@@ -1,10 +1,10 @@
 """Write a set of files into a folder, and never over a file that is the user's own."""
 
 import re
-import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from nnfinance.data import atomic
 from nnfinance.errors import Refusal
 
 SOFTWARE = "nnfinance"  # named in each of our pictures
@@ -19,7 +19,9 @@ def _is_ours(path: Path, opening: str | None) -> bool:
         return False
     with path.open("rb") as file:
         head = file.read(200).replace(b"\r", b"")  # git may have changed the line ends
-    return bool(re.match(opening.encode(), head)) if opening else f"Software\0{SOFTWARE}".encode() in head
+    if opening:
+        return bool(re.match(opening.encode(), head))
+    return f"Software\0{SOFTWARE}".encode() in head
 
 
 def check(folder: Path, names: Iterable[str], openings: Mapping[str, str]) -> None:
@@ -28,22 +30,21 @@ def check(folder: Path, names: Iterable[str], openings: Mapping[str, str]) -> No
     if not existing.is_dir():
         raise Refusal(f"{existing} is not a folder; choose another with --out")
     try:
-        tempfile.TemporaryFile(dir=existing).close()
+        with atomic.scratch_folder(existing):
+            pass
     except OSError as error:
         raise Refusal(f"cannot write in {existing} ({error.strerror}); choose another --out") from None
-    vouched = any(_is_ours(folder / name, opening) for name, opening in openings.items())
-    for path in (folder / name for name in names):
-        companion = vouched and path.name not in openings and path.is_file()
-        if path.exists() and not (companion or _is_ours(path, openings.get(path.name))):
-            raise Refusal(f"{path} was not written by nnfinance, so it is left alone; choose another --out")
+    is_our_folder = any(_is_ours(folder / name, opening) for name, opening in openings.items())
+    for name in names:
+        path = folder / name
+        if not path.exists() or _is_ours(path, openings.get(name)):
+            continue
+        if is_our_folder and name not in openings and path.is_file():
+            continue  # the pictures of version 0.1 carry no mark
+        raise Refusal(f"{path} was not written by nnfinance, so it is left alone; choose another --out")
 
 
 def write(folder: Path, files: Mapping[str, bytes], openings: Mapping[str, str]) -> None:
-    """Stage all the files, then replace each atomically. However this ends, every file is whole, old or new."""
+    """Write the files, unless `check` refuses the folder."""
     check(folder, files, openings)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".nnfinance-") as scratch:
-        for name, content in files.items():
-            Path(scratch, name).write_bytes(content)
-        for name in files:
-            Path(scratch, name).replace(folder / name)
+    atomic.write(folder, files)

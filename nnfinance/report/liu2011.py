@@ -1,52 +1,66 @@
 """The figures and tables of liu2011, in the paper's order, made from what its prose describes."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from nnfinance import metrics
+from nnfinance.data.datasets import Dataset
+from nnfinance.data.prices import AMOUNTS
 from nnfinance.numerics import Array
 from nnfinance.report import diagrams, style
 from nnfinance.report.exhibit import Paper
 from nnfinance.report.style import Picture
-from nnfinance.report.tables import LABELS, Table, figures, number
-from nnfinance.studies.liu2011 import PUBLISHED, THREE, Settings, Study
+from nnfinance.report.tables import Table, label, number, significant
+from nnfinance.studies import liu2011
+from nnfinance.studies.liu2011 import Study
 
-PAPER = Paper(Study, Settings, ("mae", "rmse", "r"))
-SET_1, SET_2 = ["set1"], ["set2"]
+PAPER = Paper(Study, liu2011.Settings, ("mae", "rmse", "r"))
+SET_1 = ["set1"]
+SET_2 = ["set2"]
+MOST_UNITS = 15  # that Figure 1 has room for
+NOT_CONVERGED = "FastICA did not converge. Try more starts."
+
+
+def every_model() -> list[str]:
+    return list(liu2011.MODELS)
 
 
 @PAPER.shows("Figure 1. The three-layer network", SET_1)
 def figure_1(index: Study) -> Picture:
-    inputs = len(index.names)
-    (hidden,) = index.settings.network(inputs)["hidden"]
-    middle = ["σ"] * hidden if hidden <= 15 else ["σ"] * 7 + ["⋮"] + ["σ"] * 7
-    units = [[f"$x_{i + 1}$" for i in range(inputs)], middle, ["Σ" if index.settings.output == "linear" else "σ"]]
-    ends = [name.capitalize() for name in index.names], "Next close"
-    return diagrams.network(f"The three-layer BP network, {inputs}-{hidden}-1", units, ends, {})
+    names = [name.capitalize() for name in index.daily]
+    hidden = index.settings.hidden_units(len(names))
+    input_units = [f"$x_{i + 1}$" for i in range(len(names))]
+    hidden_units = ["σ"] * min(hidden, MOST_UNITS)
+    if hidden > MOST_UNITS:
+        hidden_units[MOST_UNITS // 2] = "⋮"
+    output_unit = "Σ" if index.settings.output == "linear" else "σ"
+    title = f"The three-layer BP network, {len(names)}-{hidden}-1"
+    return diagrams.network(title, [input_units, hidden_units, [output_unit]], inputs=names, output="Next close")
 
 
-@PAPER.shows("Table 1. Correlations on Set 1", SET_1)
+@PAPER.shows("Table 1. Correlations", SET_1)
 def table_1(index: Study) -> Table:
-    names = [name.capitalize() for name in index.names]
-    return ["", *names], [[name, *(f"{r:.4f}" for r in row)] for name, row in zip(names, index.correlations)], 1
+    names = [name.capitalize() for name in index.daily]
+    return Table(["", *names], [[name, *(f"{r:.4f}" for r in row)] for name, row in zip(names, index.correlations)])
 
 
-@PAPER.shows("Table 2. Principal components on Set 1", SET_1)
+@PAPER.shows("Table 2. Principal components", SET_1)
 def table_2(index: Study) -> Table:
     axes = index.components
-    columns = enumerate(zip(axes.eigenvalues, axes.contribution_rates, axes.cumulative_rates), 1)
-    rows = [[f"PC{k}", f"{value:.5f}", f"{rate:.3%}", f"{total:.3%}"] for k, (value, rate, total) in columns]
-    return ["Component", "Eigenvalue", "Contribution", "Cumulative"], rows, 1
+    rows = [
+        [f"PC{k + 1}", f"{eigenvalue:.5f}", f"{axes.contribution_rates[k]:.3%}", f"{axes.cumulative_rates[k]:.3%}"]
+        for k, eigenvalue in enumerate(axes.eigenvalues)
+    ]
+    return Table(["Component", "Eigenvalue", "Contribution", "Cumulative"], rows)
 
 
-def _panels(index: Study, title: str, panels: Sequence[tuple[str, str, Array]]) -> Picture:
-    """Stack one panel for each (title, unit, series), over the whole of a set."""
-    data = index.data
-    fig, axes = style.figure(f"{data.title}: {title}", len(panels), height=1.15 * len(panels) + 1, sharex=True)
-    for ax, (name, unit, values) in zip(axes, panels):
+def panels(data: Dataset, title: str, contents: Sequence[tuple[str, str, Array]]) -> Picture:
+    """Stack one panel for each (name, unit, series), over the whole of a set."""
+    height = 1.15 * len(contents) + 1
+    fig, axes = style.figure(f"{style.title(data)}: {title}", len(contents), height=height, sharex=True)
+    for ax, (name, unit, values) in zip(axes, contents):
         ax.plot(data.prices.dates, values, color=style.INK, lw=0.9)
         ax.set(title=name, ylabel=unit)
         style.shade_test(ax, data)
@@ -56,113 +70,148 @@ def _panels(index: Study, title: str, panels: Sequence[tuple[str, str, Array]]) 
     return fig
 
 
+def in_round_units(data: Dataset, name: str, amounts: Array) -> tuple[str, Array]:
+    """Count a volume or a turnover in thousands, millions or billions. Only for our own data do we know of what."""
+    unit = ""
+    if data.sample:
+        unit = "shares"
+    elif data.key in liu2011.PUBLISHED:
+        unit = "lots" if name == "volume" else "yuan"
+    for word, size in [("billion", 1e9), ("million", 1e6), ("thousand", 1e3)]:
+        if amounts.max() >= 2 * size:
+            return f"{word} {unit}".strip(), amounts / size
+    return unit, amounts
+
+
 @PAPER.shows("Figure 2. The daily series", SET_1)
 def figure_2(index: Study) -> Picture:
-    units = {"volume": (1e6, f"million {'shares' if index.data.sample else 'lots'}"), "turnover": (1e9, "billion yuan")}
-    panels = []
-    for name in index.names:
-        scale, unit = units.get(name, (1, index.data.unit))
-        panels.append((name.capitalize(), unit, index.data.prices.series[name] / scale))
-    return _panels(index, "the daily series", panels)
+    contents = []
+    for name, values in index.daily.items():
+        unit = index.data.unit
+        if name in AMOUNTS:
+            unit, values = in_round_units(index.data, name, values)
+        contents.append((name.capitalize(), unit, values))
+    return panels(index.data, "the series that the networks are fed", contents)
 
 
-def _component(index: Study, k: int) -> str:
-    return f"IC{k + 1}" + ", the noise" * (k == index.denoised.noise)
+def component_name(index: Study, k: int) -> str:
+    return f"IC{k + 1}, the noise" if k == index.denoised.noise else f"IC{k + 1}"
 
 
 @PAPER.shows("Figure 3. The independent components", SET_1)
 def figure_3(index: Study) -> Picture:
-    sources = index.denoised.sources.transform(np.column_stack([index.data.prices.series[n] for n in index.names]))
-    panels = [(_component(index, k), "s.d.", values) for k, values in enumerate(sources.T)]
-    return _panels(index, f"the independent components, fitted on {index.settings.scaling} days", panels)
+    sources = index.denoised.sources.transform(np.column_stack(list(index.daily.values())))
+    contents = [(component_name(index, k), "s.d.", values) for k, values in enumerate(sources.T)]
+    fig = panels(index.data, f"ICA, fitted on {index.settings.scaling} {index.data.period}s", contents)
+    if not index.denoised.sources.converged:
+        fig.remark(NOT_CONVERGED)
+    return fig
 
 
-@PAPER.shows("Table 3. RHD without each component, on Set 1", SET_1)
+@PAPER.shows("Table 3. RHD without each component", SET_1)
 def table_3(index: Study) -> Table:
     rows = [
-        [_component(index, k), f"{error:.4f}", str(index.removal.index(k) + 1), f"{negentropy:.5f}"]
-        for k, (error, negentropy) in enumerate(zip(index.denoised.rhd, index.negentropy))
+        [component_name(index, k), f"{rhd:.4f}", str(index.removal.index(k) + 1), f"{index.negentropy[k]:.5f}"]
+        for k, rhd in enumerate(index.denoised.rhd)
     ]
-    return ["Left out", "RHD", "Order of removal", "Its negentropy"], rows, 1
+    notes = [] if index.denoised.sources.converged else [NOT_CONVERGED]
+    return Table(["Left out", "RHD", "Order of removal", "Its negentropy"], rows, notes=notes)
 
 
+# A function that serves two exhibits is declared twice. Python applies the lower declaration first.
+
+
+@PAPER.shows("Figure 5. The close", SET_2)
+@PAPER.shows("Figure 4. The close", SET_1)
 def the_close(index: Study) -> Picture:
     data = index.data
-    fig, ax = style.figure(f"{data.title}: daily close, {data.prices.dates[0]} to {data.prices.dates[-1]}")
+    fig, ax = style.figure(f"{style.title(data)}: the close of each {data.period}")
     ax.plot(data.prices.dates, data.prices.close, color=style.INK, lw=0.9, label="Close")
-    ax.set_ylabel(f"Close ({data.unit})")
+    ax.set_ylabel(style.with_unit("Close", data.unit))
     style.shade_test(ax, data)
     style.dated(ax, 12)
     style.legend(fig)
     return fig
 
 
-PAPER.shows("Figure 4. The close over Set 1", SET_1)(the_close)
-PAPER.shows("Figure 5. The close over Set 2", SET_2)(the_close)
-
-
+@PAPER.shows("Table 5. Errors", SET_2, every_model)
+@PAPER.shows("Table 4. Errors", SET_1, every_model)
 def the_errors(index: Study) -> Table:
-    header, rows, _ = PAPER.scores(index, THREE)
-    scores, extended = index.score(*THREE), []
-    for model, row in zip(("naive", *THREE), rows):
-        runs, theirs = scores[model], PUBLISHED[index.data.key].get(model)
-        single = f"{figures(runs.run_mean['rmse'], 3)} ± {figures(runs.spread['rmse'], 2)}" if runs.spread else ""
-        published = " / ".join(number(theirs.get(key), "") for key in PAPER.criteria) if theirs else ""
-        extended.append([*row, single, *([] if index.data.sample else [published])])
-    return [*header, "Single runs' RMSE", "Published MAE / RMSE / r"][: len(extended[0])], extended, 1
+    table = PAPER.scores(index, every_model())
+    scores = index.score(*every_model())
+    published = liu2011.PUBLISHED.get(index.data.key, {}) if index.data.published else {}
+    header = [*table.header, "Single runs' RMSE"]
+    if published:
+        header.append("Published MAE / RMSE / r")
+
+    rows = []
+    for model, cells in zip(["naive", *every_model()], table.rows):
+        row = [*cells, *[""] * (len(header) - len(cells))]
+        if scores[model].spread:
+            mean, spread = scores[model].run_mean["rmse"], scores[model].spread["rmse"]
+            row[len(cells)] = f"{significant(mean, 3)} ± {significant(spread, 2)}"
+        if model in published:
+            row[-1] = " / ".join(number(published[model].get(key), "") for key in PAPER.criteria)
+        rows.append(row)
+    return Table(header, rows)
 
 
-def _mark_volatile_days(ax: Axes, index: Study) -> None:
-    days, label = (
-        index.naive.dates[index.largest(index.returns)],
-        f"The {index.settings.volatile:.0%} most volatile days",
-    )
-    ax.bar(days, 1, width=1, transform=ax.get_xaxis_transform(), color="#d9d9d9", zorder=0, label=label)
+def mark_volatile_days(ax: Axes, index: Study) -> None:
+    dates = index.data.prices.dates[-index.data.test :]
+    width = np.median(np.diff(dates).astype(int))  # in days
+    name = f"The {100 * index.settings.volatile:g}% most volatile {index.data.period}s"
+    volatile = dates[index.largest(index.returns)]
+    ax.bar(volatile, 1, width=width, transform=ax.get_xaxis_transform(), color="#d9d9d9", zorder=0, label=name)
     ax.grid(False, axis="x")
     style.dated(ax)
 
 
+@PAPER.shows("Figure 7. The forecasts", SET_2, every_model)
+@PAPER.shows("Figure 6. The forecasts", SET_1, every_model)
 def the_forecasts(index: Study) -> Picture:
-    data, scores = index.data, index.score(*THREE)
-    title = f"{data.title}: the close and three forecasts, test days"
-    fig, axes = style.figure(title, len(THREE), height=7, sharex=True, sharey=True)
-    for ax, model in zip(axes, THREE):
-        forecast, errors = index[model], f"RMSE {figures(scores[model].rmse)}"
+    data = index.data
+    looks = style.looks(every_model())
+    scores = index.score(*looks)
+    title = f"{style.title(data)}: the close and its forecasts, test {data.period}s"
+    fig, _ = style.figure(title, len(looks), height=1 + 2 * len(looks), sharex=True, sharey=True)
+    for ax, (model, look) in zip(fig.axes, looks.items()):
+        forecast = index[model]
         ax.plot(forecast.dates, forecast.actual, color=style.INK, lw=0.9, label="Observed")
-        ax.plot(forecast.dates, forecast.mean, color=style.colour(model), label=LABELS[model])
-        ax.set_title(f"{LABELS[model]}, {style.runs(forecast)}: {errors}; last price {figures(scores['naive'].rmse)}")
-        ax.set_ylabel(f"Close ({data.unit})")
-        _mark_volatile_days(ax, index)
+        ax.plot(forecast.dates, forecast.mean, color=look["color"], label=look["label"])
+        errors = f"RMSE {significant(scores[model].rmse)}; last price {significant(scores['naive'].rmse)}"
+        ax.set(title=f"{style.named(model, forecast)}: {errors}", ylabel=style.with_unit("Close", data.unit))
+        mark_volatile_days(ax, index)
     style.legend(fig)
     return fig
 
 
-PAPER.shows("Table 4. Errors on Set 1", SET_1, THREE)(the_errors)
-PAPER.shows("Figure 6. The forecasts on Set 1", SET_1, THREE)(the_forecasts)
-PAPER.shows("Table 5. Errors on Set 2", SET_2, THREE)(the_errors)
-PAPER.shows("Figure 7. The forecasts on Set 2", SET_2, THREE)(the_forecasts)
-
-
-def return_and_error(model: str, index: Study) -> Picture:
-    forecast, name = index[model], LABELS[model]
-    title = f"{index.data.title}: daily return and the relative error of {name}, test days"
-    fig, axes = style.figure(title, 2, height=4.8, sharex=True, sharey=True)
+def return_and_error(index: Study, model: str) -> Picture:
+    data, forecast = index.data, index[model]
+    title = f"{style.title(data)}: return and the error of {label(model)}, test {data.period}s"
+    fig, (above, below) = style.figure(title, 2, height=4.8, sharex=True, sharey=True)
     errors = metrics.relative_error(forecast.actual, forecast.mean)
-    panels = [
-        (index.returns, style.INK, "Log return (%)", "Return"),
-        (errors, style.colour(model), "Relative error (%)", f"Error of {name}, {style.runs(forecast)}"),
-    ]
-    for ax, (values, colour, unit, label) in zip(axes, panels):
-        ax.vlines(forecast.dates, 0, 100 * values, color=colour, lw=1.1, label=label)
+    name = f"Error of {style.named(model, forecast)}"
+    above.vlines(forecast.dates, 0, 100 * index.returns, color=style.INK, lw=1.1, label="Return")
+    below.vlines(forecast.dates, 0, 100 * errors, color=style.colour(model), lw=1.1, label=name)
+    above.set_ylabel("Log return (%)")
+    below.set_ylabel("Relative error (%)")
+    for ax in (above, below):
         ax.axhline(0, color=style.GREY, lw=0.6)
-        ax.set_ylabel(unit)
-        _mark_volatile_days(ax, index)
+        mark_volatile_days(ax, index)
     style.legend(fig)
     return fig
 
 
-PAPER.shows("Figure 8. Return and the relative error of BP", SET_2, ["bp"])(partial(return_and_error, "bp"))
-PAPER.shows("Figure 9. Return and the relative error of PCA-BP", SET_2, ["pca-bp"])(partial(return_and_error, "pca-bp"))
-PAPER.shows("Figure 10. Return and the relative error of ICA-BP", SET_2, ["ica-bp"])(
-    partial(return_and_error, "ica-bp")
-)
+@PAPER.shows("Figure 8. Return and the relative error of BP", SET_2, lambda: ["bp"])
+def figure_8(index: Study) -> Picture:
+    return return_and_error(index, "bp")
+
+
+@PAPER.shows("Figure 9. Return and the relative error of PCA-BP", SET_2, lambda: ["pca-bp"])
+def figure_9(index: Study) -> Picture:
+    return return_and_error(index, "pca-bp")
+
+
+@PAPER.shows("Figure 10. Return and the relative error of ICA-BP", SET_2, lambda: ["ica-bp"])
+def figure_10(index: Study) -> Picture:
+    return return_and_error(index, "ica-bp")

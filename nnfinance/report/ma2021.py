@@ -6,85 +6,120 @@ from nnfinance.data.datasets import STOCKS
 from nnfinance.report import diagrams, style
 from nnfinance.report.exhibit import Paper
 from nnfinance.report.style import Picture
-from nnfinance.report.tables import LABELS, Table, figures
-from nnfinance.studies.ma2021 import FIVE, KERNELS, PUBLISHED_RANGE, Settings, Study, lag_difference
+from nnfinance.report.tables import Table, label, significant
+from nnfinance.studies import ma2021
+from nnfinance.studies.ma2021 import Study
 
-PAPER = Paper(Study, Settings, ("mse", "mape"))
-ALL, BANK = list(STOCKS), ["601988"]
+PAPER = Paper(Study, ma2021.Settings, ("mse", "mape"))
+ALL_STOCKS = list(STOCKS)
+BANK_OF_CHINA = ["601988"]
 
 
-@PAPER.shows("Figure 1. A network with one hidden layer", BANK)
-def figure_1(_: Study) -> Picture:
+def every_model() -> list[str]:
+    return list(ma2021.MODELS)
+
+
+def every_kernel() -> list[str]:
+    return ["svr", *ma2021.OTHER_KERNELS]
+
+
+def bp_alone() -> list[str]:
+    return ["bp"]
+
+
+def bp_and_added() -> list[str]:
+    """BP, and any model that the reader has added."""
+    return ["bp", *(name for name in ma2021.MODELS if name not in (*ma2021.FIVE, "grnn-static"))]
+
+
+@PAPER.shows("Figure 1. A network with one hidden layer", [])
+def figure_1() -> Picture:
     units = [[f"$a^{layer}_{j + 1}$" for j in range(size)] for layer, size in enumerate([3, 4, 1], 1)]
     weights = {(2, 1, 1): 2, (2, 4, 3): 4, (3, 1, 1): 2, (3, 1, 2): 3, (3, 1, 3): 4, (3, 1, 4): 5}
-    return diagrams.network("A 3-4-1 network, with the six weights that ma2021 lists", units, ([], ""), weights)
+    return diagrams.network("A 3-4-1 network, with the six weights that ma2021 lists", units, weights=weights)
 
 
-@PAPER.shows("Table 1. Price ranges", ALL)
+@PAPER.shows("Table 1. Price ranges", ALL_STOCKS)
 def table_1(*stocks: Study) -> Table:
+    header = ["Series", "Prices", style.with_unit("Range", stocks[0].data.unit)]
+    published = all(stock.data.published and stock.data.key in STOCKS for stock in stocks)
+    if published:
+        header.append("Published, about")
     rows = []
-    for data in (stock.data for stock in stocks):
-        close, published = data.prices.close, [] if data.sample else [PUBLISHED_RANGE[data.key]]
-        rows.append([data.title, str(len(close)), f"{close.min():.2f}–{close.max():.2f}", *published])
-    return ["Stock", "Prices", f"Range, {stocks[0].data.unit}", "Published, about"][: len(rows[0])], rows, 1
+    for stock in stocks:
+        close = stock.data.prices.close
+        row = [stock.data.title, str(len(close)), f"{close.min():.2f}–{close.max():.2f}"]
+        if published:
+            row.append(ma2021.PUBLISHED_RANGE[stock.data.key])
+        rows.append(row)
+    return Table(header, rows)
 
 
-def _side_by_side(stocks: Sequence[Study], labels: dict[str, str]) -> Table:
-    header = [name for stock in stocks for name in (f"{stock.data.prices.name} MSE", "MAPE %")]
-    scores = [stock.score(*labels) for stock in stocks]
-    rows = [
-        [label, *(figures(value) for each in scores for value in (each[model].mse, each[model].mape))]
-        for model, label in ({"naive": LABELS["naive"]} | labels).items()
-    ]
-    return ["Model", *header], rows, 1
+def side_by_side(stocks: Sequence[Study], labels: dict[str, str]) -> Table:
+    """Lay out a row for each model, under the last price's, and two columns for each stock."""
+    header = ["Model"]
+    rows = {model: [name] for model, name in ({"naive": label("naive")} | labels).items()}
+    for stock in stocks:
+        header += [f"{stock.data.prices.name} MSE", "MAPE %"]
+        scores = stock.score(*labels)
+        for model, row in rows.items():
+            row += [significant(scores[model].mse), significant(scores[model].mape)]
+    return Table(header, list(rows.values()))
 
 
-@PAPER.shows("Table 2. The five models", ALL, (*FIVE, "grnn-static"))
+@PAPER.shows("Table 2. The models", ALL_STOCKS, every_model)
 def table_2(*stocks: Study) -> Table:
-    return _side_by_side(stocks, {model: LABELS[model] for model in (*FIVE, "grnn-static")})
+    return side_by_side(stocks, {model: label(model) for model in every_model()})
 
 
-@PAPER.shows("Figure 2. Observed and forecast prices", BANK, ["bp"])
+@PAPER.shows("Figure 2. Observed and forecast prices", BANK_OF_CHINA, bp_and_added)
 def figure_2(stock: Study) -> Picture:
-    data, bp = stock.data, stock.bp
-    fig, ax = style.figure(f"{data.title}: observed close and BP's forecast, test {data.period}s")
-    ax.plot(bp.dates, bp.actual, color=style.INK, label="Observed")
-    ax.plot(bp.dates, bp.mean, **style.look("bp") | {"label": f"BP, {style.runs(bp)}"}, ms=2.5)
-    if len(bp.runs) > 1:
-        band = {"color": style.colour("bp"), "alpha": 0.2, "lw": 0, "label": "Range of the single runs"}
-        ax.fill_between(bp.dates, bp.runs.min(axis=0), bp.runs.max(axis=0), **band)
-    ax.set_ylabel(f"Close ({data.unit})")
+    data = stock.data
+    looks = style.looks(bp_and_added())
+    what = "BP's forecast" if len(looks) == 1 else "forecasts"
+    fig, ax = style.figure(f"{style.title(data)}: observed close and {what}, test {data.period}s")
+    ax.plot(stock.bp.dates, stock.bp.actual, color=style.INK, label="Observed")
+    for model, look in looks.items():
+        forecast = stock[model]
+        ax.plot(forecast.dates, forecast.mean, **look | {"label": style.named(model, forecast)}, ms=2.5)
+    runs = stock.bp.runs
+    if len(runs) > 1:
+        band = {"color": style.colour("bp"), "alpha": 0.2, "lw": 0, "label": "Range of BP's single runs"}
+        ax.fill_between(stock.bp.dates, runs.min(axis=0), runs.max(axis=0), **band)
+    ax.set_ylabel(style.with_unit("Close", data.unit))
     style.dated(ax)
-    style.legend(fig)
+    style.legend(fig, 4)
     return fig
 
 
-@PAPER.shows("Table 3. SVR's four kernels", ALL, KERNELS)
+@PAPER.shows("Table 3. SVR's kernels", ALL_STOCKS, every_kernel)
 def table_3(*stocks: Study) -> Table:
-    return _side_by_side(stocks, {model: LABELS[model] for model in KERNELS} | {"svr": "Gaussian SVR"})
+    return side_by_side(stocks, {model: label(model) for model in every_kernel()} | {"svr": "Gaussian SVR"})
 
 
-@PAPER.shows("Table 4. BP's single runs", ALL, ["bp"])
+@PAPER.shows("Table 4. BP's single runs", ALL_STOCKS, bp_alone)
 def table_4(*stocks: Study) -> Table:
     rows = []
     for stock in stocks:
-        naive, _, bp = stock.score("bp").values()
-        rows.append([stock.data.prices.name, str(bp.runs)])
+        scores = stock.score("bp")
+        bp, naive = scores["bp"], scores["naive"]
+        row = [stock.data.prices.name, str(bp.runs)]
         for key in PAPER.criteria:
-            values = (bp.run_mean.get(key, getattr(bp, key)), bp.spread.get(key), getattr(naive, key))
-            rows[-1] += ["–" if value is None else figures(value) for value in values]
-    return ["Stock", "Runs", "Mean MSE", "s.d.", "Last price", "Mean MAPE %", "s.d.", "Last price"], rows, 1
+            mean = bp.run_mean.get(key, getattr(bp, key))  # a single run is its own mean
+            row += [significant(mean), significant(bp.spread.get(key)), significant(getattr(naive, key))]
+        rows.append(row)
+    return Table(["Series", "Runs", "Mean MSE", "s.d.", "Last price", "Mean MAPE %", "s.d.", "Last price"], rows)
 
 
-@PAPER.shows("Figure 3. The difference eₜ", BANK, ["bp"])
+@PAPER.shows("Figure 3. The difference eₜ", BANK_OF_CHINA, bp_alone)
 def figure_3(stock: Study) -> Picture:
-    data, e = stock.data, lag_difference(stock.bp)
-    fig, ax = style.figure(f"{data.title}: each close less BP's forecast of the next one")
-    label = rf"$e_t = y_t - \hat{{y}}_{{t+1}}$, {style.runs(stock.bp)}"
+    e = ma2021.lag_difference(stock.bp)
+    fig, ax = style.figure(f"{style.title(stock.data)}: each close less BP's forecast of the next")
+    name = rf"$e_t = y_t - \hat{{y}}_{{t+1}}$ of {style.named('bp', stock.bp)}"
     ax.axhline(0, color=style.GREY, lw=0.8)
-    ax.plot(stock.bp.dates[:-1], e, **style.look("bp") | {"label": label}, ms=2.5)
+    ax.plot(stock.bp.dates[:-1], e, **style.look("bp") | {"label": name}, ms=2.5)
     ax.axhline(e.mean(), color=style.INK, ls="--", label=f"Mean, {e.mean():+.3g}")
-    ax.set_ylabel(f"$e_t$ ({data.unit})")
+    ax.set_ylabel(style.with_unit("$e_t$", stock.data.unit))
     style.dated(ax)
     style.legend(fig)
     return fig

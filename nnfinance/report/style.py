@@ -1,12 +1,16 @@
 """The look that all the figures share."""
 
+import importlib
 import io
+import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import cycle
 from typing import Any
 
 import matplotlib.style
 import numpy as np
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
@@ -16,7 +20,7 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 from nnfinance.data.datasets import Dataset
 from nnfinance.forecast.rows import Forecast
 from nnfinance.report.folder import SOFTWARE
-from nnfinance.report.tables import LABELS
+from nnfinance.report.tables import label
 
 INK, GREY, SHADE = "#111111", "#777777", "#e4e4e4"
 # Okabe and Ito's colours, and three of Paul Tol's, all safe for colour-blind readers. Markers repeat the distinction.
@@ -33,6 +37,8 @@ LOOKS = {
     "pca-bp": ("#009E73", "p"),
     "ica-bp": ("#D55E00", "D"),
 }
+# For models that the reader adds, in turn.
+SPARE_LOOKS = [("#AA4499", "*"), ("#117733", "<"), ("#CC6677", ">"), ("#661100", "d"), ("#6699CC", "8")]
 DPI = 200
 RC = {
     "figure.constrained_layout.use": True,
@@ -66,6 +72,19 @@ class Picture(Figure):
     def _repr_png_(self) -> bytes:
         return self.png(dpi=110)
 
+    def show(self, warn: bool = True) -> None:
+        """Show the figure: under the cell in a notebook, and from a script in a window, until that is closed."""
+        if "ipykernel" in sys.modules:
+            importlib.import_module("IPython.display").display(self)
+            return
+
+        from matplotlib import pyplot
+
+        adopt: Any = lambda **_: self  # noqa: E731  (pyplot makes a window only for a figure that it asks for)
+        pyplot.figure(FigureClass=adopt)
+        with matplotlib.style.context(["default", RC]):
+            pyplot.show()
+
     def remark(self, text: str) -> None:
         """Add a line under the title."""
         self.suptitle(f"{self.get_suptitle()}\n{textwrap.fill(text, 90)}", x=0.01, ha="left", parse_math=False)
@@ -75,25 +94,52 @@ def png(draw: Callable[..., Picture], *args: Any) -> bytes:
     return Picture.of(draw, *args).png()
 
 
-def figure(title: str, rows: int = 1, columns: int = 1, height: float = 3.6, **sharing: Any) -> tuple[Picture, Any]:
+def figure(heading: str, rows: int = 1, columns: int = 1, height: float = 3.6, **sharing: Any) -> tuple[Picture, Any]:
     fig = Picture(figsize=(8, height))
-    fig.suptitle(title, x=0.01, ha="left", parse_math=False)
+    fig.suptitle(heading, x=0.01, ha="left", parse_math=False)
     return fig, fig.subplots(rows, columns, **sharing)
 
 
 def legend(fig: Figure, columns: int = 5) -> None:
     """Put one legend under all the panels, where it hides no data."""
-    entries = {label: handle for ax in fig.axes for handle, label in zip(*ax.get_legend_handles_labels())}
-    fig.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+    entries: dict[str, Any] = {}
+    for ax in fig.axes:
+        handles, names = ax.get_legend_handles_labels()
+        entries |= dict(zip(names, handles))
+    fig.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
 
 
 def colour(model: str) -> str:
-    return LOOKS[model][0]
+    return look(model)["color"]
 
 
 def look(model: str) -> dict[str, Any]:
     """The colour, marker and label of a model, as arguments to `plot`."""
-    return {"color": colour(model), "marker": LOOKS[model][1], "label": LABELS[model]}
+    return looks([model])[model]
+
+
+def looks(models: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Give each model's `look`. Those that the reader has added take the spare ones, so that they differ."""
+    spare = cycle(SPARE_LOOKS)
+    found = {}
+    for model in models:
+        color, marker = LOOKS.get(model) or next(spare)
+        found[model] = {"color": color, "marker": marker, "label": label(model)}
+    return found
+
+
+def legible(name: str, stand_in: str) -> str:
+    """Give a name of the user's, or the stand-in if the font lacks some of its letters."""
+    font = font_manager.get_font(font_manager.findfont("DejaVu Sans"))
+    return name if all(c.isprintable() and font.get_char_index(ord(c)) for c in name) else stand_in
+
+
+def title(data: Dataset) -> str:
+    return legible(data.title[-50:], "Your prices")
+
+
+def with_unit(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if unit else name
 
 
 def dated(ax: Axes, ticks: int = 9) -> None:
@@ -110,7 +156,11 @@ def logarithmic(axis: Axis) -> None:
     """Give an axis a log scale with plain numbers."""
     axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
     low, high = axis.get_view_interval()
-    steps = [1] if high / low > 200 else [1, 2, 5] if high / low > 8 else [1, 1.5, 2, 3, 4, 5, 7]
+    steps: list[float] = [1, 1.5, 2, 3, 4, 5, 7]
+    if high / low > 200:
+        steps = [1]
+    elif high / low > 8:
+        steps = [1, 2, 5]
     axis.set_ticks([tick for tick in np.outer(10.0 ** np.arange(-3, 7), steps).flat if low <= tick <= high])
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_locator(NullLocator())
@@ -120,5 +170,7 @@ def shade_test(ax: Axes, data: Dataset) -> None:
     ax.axvspan(*data.prices.dates[[-data.test, -1]], color=SHADE, zorder=0, label=f"Test {data.period}s")
 
 
-def runs(forecast: Forecast) -> str:
-    return f"mean of {len(forecast.runs)} runs" if len(forecast.runs) > 1 else "one run"
+def named(model: str, forecast: Forecast) -> str:
+    """Label a forecast, and say if it is a mean."""
+    runs = len(forecast.runs)
+    return f"{label(model)}, mean of {runs} runs" if runs > 1 else label(model)

@@ -1,1 +1,1 @@
-"""The two studies, and the comparison on a user's prices. These compute; `report` draws."""
+"""The two papers' experiments, each in one file: its settings, its models and its results."""

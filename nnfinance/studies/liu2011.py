@@ -1,27 +1,28 @@
-"""The study of liu2011: a BP network forecasts an index's next close, alone or behind PCA or ICA."""
+"""The study of liu2011: a BP network forecasts an index's next close, alone or behind PCA or ICA.
 
+To try a model of your own, write a function like those below, and add it to `MODELS`.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, ClassVar, Literal
+from functools import cached_property, partial
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nnfinance import bp, ica, metrics, pca, rhd
-from nnfinance.data.datasets import SETS
+from nnfinance import bp, ica, marquardt, metrics, pca, rhd
 from nnfinance.errors import Refusal
-from nnfinance.evidence.claims import Case, Claim
-from nnfinance.evidence.readings import Choice, Outcome
 from nnfinance.forecast import windows
-from nnfinance.forecast.backtest import splits
-from nnfinance.forecast.baselines import misfit
-from nnfinance.forecast.rows import Forecast, Rows, Split
-from nnfinance.forecast.scaling import Scale, scaled, seen, transformed
+from nnfinance.forecast.backtest import Model, splits
+from nnfinance.forecast.networks import BP, Fit
+from nnfinance.forecast.rows import Rows, Split
+from nnfinance.forecast.scaling import Scale, rows_to_fit_on, scaled, transformed
 from nnfinance.numerics import Array
-from nnfinance.studies.settings import Checked, given, ours
-from nnfinance.studies.study import Experiment, result
+from nnfinance.studies.settings import BaseSettings, Optimiser, given, ours
+from nnfinance.studies.study import BaseStudy
 
-THREE = ("bp", "pca-bp", "ica-bp")
+THREE = ("bp", "pca-bp", "ica-bp")  # the models that the paper ranks
 PUBLISHED = {
     "set1": {"pca-bp": {"mae": 84.3123, "rmse": 119.5324}, "ica-bp": {"mae": 68.5315, "rmse": 90.3209, "r": 0.9334}},
     "set2": {"pca-bp": {"mae": 56.4246, "rmse": 80.9682}, "ica-bp": {"mae": 51.5165, "rmse": 70.8551}},
@@ -29,7 +30,7 @@ PUBLISHED = {
 
 
 @dataclass(frozen=True)
-class Settings(Checked):
+class Settings(BaseSettings):
     """One reading of the paper. The defaults are ours."""
 
     hidden: int | None = given(None, "the hidden units; None for 2N + 1 on N inputs")
@@ -39,6 +40,8 @@ class Settings(Checked):
     components: int | None = given(2, "the principal components kept; None for the 85% rule")
 
     output: bp.Output = ours("linear", "the output unit; the paper's is a sigmoid, whose target is scaled to 0.1–0.9")
+    optimiser: Optimiser = ours("sgd", "train by the paper's gradient descent, or by Levenberg-Marquardt")
+    iterations: int = ours(100, "the most steps of Levenberg-Marquardt")
     step: bp.Step = ours("mean", "a mini-batch's gradient; its sum stands in for a step on every sample")
     inputs: Scale = ours("standard", "the network's inputs are standardised, or scaled to the range 0.1–0.9")
     scaling: Literal["training", "all"] = ours("training", "the rows that scaling, PCA and ICA see")
@@ -59,199 +62,149 @@ class Settings(Checked):
     def looks_ahead(self) -> bool:
         return self.scaling == "all"
 
-    def network(self, inputs: int) -> dict[str, Any]:
-        """Give the arguments of `bp.fit`."""
-        names = ("eta", "batch_size", "epochs", "runs", "seed", "output", "step", "threshold")
-        return {"hidden": (self.hidden or bp.hidden_size_liu(inputs),)} | {name: getattr(self, name) for name in names}
+    def hidden_units(self, inputs: int) -> int:
+        return self.hidden or bp.hidden_size_liu(inputs)
+
+    def fit(self, train: Rows) -> Fit:
+        """Say how the network trains on these rows: §2.2 with the settings of §4.2, unless the optimiser is changed."""
+        hidden = (self.hidden_units(train.X.shape[1]),)
+        if self.optimiser == "lm":
+            fit = partial(marquardt.fit, iterations=self.iterations)
+        else:
+            fit = partial(
+                bp.fit,
+                eta=self.eta,
+                batch_size=self.batch_size,
+                epochs=self.epochs,
+                step=self.step,
+                threshold=self.threshold,
+            )
+        return partial(fit, hidden=hidden, output=self.output, runs=self.runs, seed=self.seed)
 
 
 # What the network is fed.
 
 
 def all_series(train: Rows, test: Rows, settings: Settings) -> Split:
-    """§4.2: every series that is given, scaled."""
+    """§4.2: every series that is given, scaled. A sigmoid output unit needs a target within its range."""
     target: Scale = "range" if settings.output == "sigmoid" else "standard"
     return scaled(train, test, settings.inputs, target, settings.looks_ahead)
 
 
+def find_components(train: Rows, test: Rows, settings: Settings) -> pca.Components:
+    """§3.1: PCA of the series."""
+    return pca.fit(rows_to_fit_on(train.X, test.X, settings.looks_ahead))
+
+
 def principal_components(train: Rows, test: Rows, settings: Settings) -> Split:
     """§3.1: the first principal components, in place of the six series."""
-    axes = pca.fit(seen(train.X, test.X, settings.looks_ahead))
+    axes = find_components(train, test, settings)
     kept = settings.components or axes.needed
     if kept > len(axes.eigenvalues):
         raise Refusal(f"components is {kept}, but there are only {len(axes.eigenvalues)}")
-    return all_series(*transformed(train, test, lambda X: axes.transform(X)[:, :kept]), settings)
-
-
-def independent_components(train: Rows, test: Rows, settings: Settings) -> Split:
-    """§3.2: the independent components, less the one that RHD calls noise."""
-    found = rhd.denoise(seen(train.X, test.X, settings.looks_ahead), settings.seed, settings.starts, settings.scheme)
-    train, test = transformed(train, replace(test, converged=found.sources.converged), found.transform)
+    train, test = transformed(train, test, lambda X: axes.transform(X)[:, :kept])
     return all_series(train, test, settings)
 
 
-# The models. Each is fitted on `train`, and forecasts `test`.
+def find_noise(train: Rows, test: Rows, settings: Settings) -> rhd.Denoised:
+    """§3.2: ICA of the series, and the component that RHD calls noise."""
+    X = rows_to_fit_on(train.X, test.X, settings.looks_ahead)
+    return rhd.denoise(X, settings.seed, settings.starts, settings.scheme)
 
 
-def network(train: Rows, test: Rows, settings: Settings) -> Forecast:
-    """§2.2, with the settings of §4.2."""
-    fitted = bp.fit(train.X, train.y, **settings.network(train.X.shape[1]))
-    return test.forecast(fitted.predict_runs(test.X), misfit(train, fitted.predict_runs(train.X)))
+def independent_components(train: Rows, test: Rows, settings: Settings) -> Split:
+    """§3.2: the independent components, less the noise."""
+    denoised = find_noise(train, test, settings)
+    train, test = transformed(train, test, denoised.transform)
+    test = replace(test, converged=denoised.sources.converged)
+    return all_series(train, test, settings)
 
 
-def plain_bp(train: Rows, test: Rows, settings: Settings) -> Forecast:
-    return network(*all_series(train, test, settings), settings)
+# Tables 4 and 5, and Figures 6 and 7. An entry is BP(what the network is fed), or any function of
+# (train, test, settings) that returns test.forecast(predictions).
+MODELS: dict[str, Model] = {
+    "bp": BP(all_series),
+    "pca-bp": BP(principal_components),
+    "ica-bp": BP(independent_components),
+}
 
 
-def pca_bp(train: Rows, test: Rows, settings: Settings) -> Forecast:
-    return network(*principal_components(train, test, settings), settings)
-
-
-def ica_bp(train: Rows, test: Rows, settings: Settings) -> Forecast:
-    return network(*independent_components(train, test, settings), settings)
-
-
-@dataclass(frozen=True)
-class Study(Experiment):
-    """The experiment on one set. Each result is computed when it is first asked for."""
+@dataclass(frozen=True, repr=False, eq=False)
+class Study(BaseStudy):
+    """The experiment on one set. Each result, such as `study.pca_bp`, is computed when it is first asked for."""
 
     settings: Settings = Settings()
 
     PAPER = "liu2011"
-    MODELS = THREE
-    NETWORKS: ClassVar = {"bp": all_series, "pca-bp": principal_components, "ica-bp": independent_components}
-
-    @cached_property
-    def rows(self) -> Rows:
-        """A day's open, close, high, low, volume and turnover, and the next close. The last of them are the test."""
-        return windows.daily(self.data.prices, "levels")
 
     @property
-    def names(self) -> list[str]:
-        return list(windows.daily_series(self.data.prices))
+    def models(self) -> Mapping[str, Model]:
+        return MODELS
 
-    @cached_property
+    @property
+    def daily(self) -> dict[str, Array]:
+        """The open, close, high, low, volume and turnover, or those of them that the data have."""
+        series = windows.daily_series(self.data.prices)
+        if len(series) == 1:
+            raise Refusal(
+                f"liu2011's models need open, high, low, volume or turnover, and {self.data.title} has only a close"
+            )
+        return series
+
+    @property
+    def rows(self) -> Rows:
+        """A day's series, and the next close. The last of them are the test."""
+        return windows.daily(replace(self.data.prices, series=self.daily), "levels")
+
+    # Section 3: Tables 1 to 3, and Figure 3.
+
+    @property
+    def split(self) -> Split:
+        return next(splits(self.rows, self.data.test))
+
+    @property
     def series(self) -> Array:
-        """Section 3's series, on the rows that PCA and ICA see."""
-        train, test = next(splits(self.rows, self.data.test))
-        return seen(train.X, test.X, self.settings.looks_ahead)
+        """The rows that PCA and ICA see. -> (days, series)"""
+        train, test = self.split
+        return rows_to_fit_on(train.X, test.X, self.settings.looks_ahead)
 
     @cached_property
-    def correlations(self) -> Array:  # Table 1
-        return pca.covariance(pca.standardise(self.series.T, *pca.moments(self.series.T)))
+    def correlations(self) -> Array:
+        x = self.series.T
+        return pca.covariance(pca.standardise(x, *pca.moments(x)))
 
     @cached_property
-    def components(self) -> pca.Components:  # Table 2
-        return pca.fit(self.series)
+    def components(self) -> pca.Components:
+        return find_components(*self.split, self.settings)
 
     @cached_property
-    def denoised(self) -> rhd.Denoised:  # Table 3 and Figure 3
-        return rhd.denoise(self.series, self.settings.seed, self.settings.starts, self.settings.scheme)
+    def denoised(self) -> rhd.Denoised:
+        return find_noise(*self.split, self.settings)
 
     @cached_property
-    def removal(self) -> list[int]:  # Table 3: the components, noisiest first
-        return rhd.tna_order(self.series, self.denoised.sources.mixing, self.denoised.sources.transform(self.series))
+    def removal(self) -> list[int]:
+        """The independent components, noisiest first."""
+        sources = self.denoised.sources
+        return rhd.tna_order(self.series, sources.mixing, sources.transform(self.series))
 
     @cached_property
-    def negentropy(self) -> Array:  # Table 3
+    def negentropy(self) -> Array:
         return ica.contrast_negentropy(self.denoised.sources.transform(self.series).T, ica.LogCosh())
 
-    # Tables 4 and 5, and Figures 6 to 10
-    bp = result(plain_bp)
-    pca_bp = result(pca_bp)
-    ica_bp = result(ica_bp)
+    # Section 4.3: Figures 8 to 10.
 
     @property
     def returns(self) -> Array:
-        """§4.3: the log return of each test day."""
+        """The log return of each test day."""
         return metrics.log_return(self.data.prices.close[-self.data.test - 1 :])
 
     def largest(self, values: Array) -> NDArray[np.bool_]:
         """Mark the test days whose values are the largest in size. By their returns, those are the volatile days."""
-        return np.argsort(np.argsort(-np.abs(values))) < max(round(self.settings.volatile * len(values)), 1)
+        days = max(round(self.settings.volatile * len(values)), 1)
+        ranks = np.argsort(np.argsort(-np.abs(values)))
+        return ranks < days
 
-    def on_volatile_days(self, model: str) -> float:
+    def on_volatile_days(self, name: str) -> float:
         """Give the share of a model's largest relative errors that fall on volatile days."""
-        errors = metrics.relative_error(self[model].actual, self[model].mean)
+        errors = metrics.relative_error(self[name].actual, self[name].mean)
         return float(self.largest(self.returns)[self.largest(errors)].mean())
-
-
-# The readings: every combination of these choices. Each one's first option is the default.
-
-CHOICES = (
-    Choice.of("scaling", (*THREE, "pca"), "training", "all"),
-    Choice(
-        "FastICA",
-        ("ica-bp",),
-        {"best of 40": {"scheme": "deflation", "starts": 40}, "one symmetric": {"scheme": "symmetric", "starts": 1}},
-    ),
-    Choice(
-        "output and step",
-        THREE,
-        {
-            "linear mean": {"output": "linear", "step": "mean"},
-            "sigmoid sum": {"output": "sigmoid", "step": "sum"},
-            "sigmoid mean": {"output": "sigmoid", "step": "mean"},
-        },
-    ),
-    Choice.of("inputs", THREE, "standard", "range"),
-)
-
-
-# The claims, each with a rule that the numbers decide.
-
-
-def beats(label: str, key: str, a: str, *others: str) -> Case:
-    def met(index: Outcome) -> bool:
-        signs = {"mae": 1, "rmse": 1, "r": -1}
-        return all(sign * index.score(a, by) < sign * index.score(b, by) for b in others for by, sign in signs.items())
-
-    return Case(label, (key,), (a, *others), met)
-
-
-def narrows(by: str) -> Case:
-    def met(*sets: Outcome) -> bool:
-        small, large = (index.score("pca-bp", by) - index.score("ica-bp", by) for index in sets)
-        return abs(large) < small
-
-    return Case(by.upper(), tuple(SETS), ("pca-bp", "ica-bp"), met)
-
-
-def errs_on_volatile_days(model: str) -> Case:
-    return Case(model.upper(), ("set2",), (model,), lambda i: i.median(lambda s: s.on_volatile_days(model)) > 0.5)
-
-
-def two_components_suffice(index: Outcome) -> bool:
-    return index.median(lambda study: study.components.cumulative_rates[1]) > 0.99
-
-
-CLAIMS = (
-    Claim(
-        "Two principal components carry 99%",
-        "Their cumulative rate is over 99%",
-        [Case(f"Set {key[-1]}", (key,), ("pca",), two_components_suffice) for key in SETS],
-    ),
-    Claim(
-        "ICA-BP is the best of the three",
-        "Better than both others by MAE, RMSE and r",
-        [beats(f"Set {key[-1]}", key, "ica-bp", "pca-bp", "bp") for key in SETS],
-    ),
-    *(
-        Claim(
-            f"ICA-BP beats PCA-BP, which beats BP, on Set {key[-1]}",
-            "Each step is better by MAE, RMSE and r",
-            [beats("ICA-BP over PCA-BP", key, "ica-bp", "pca-bp"), beats("PCA-BP over BP", key, "pca-bp", "bp")],
-        )
-        for key in SETS
-    ),
-    Claim(
-        "ICA-BP's lead over PCA-BP narrows on the larger set",
-        "PCA-BP's error less ICA-BP's is positive on Set 1, and smaller in size on Set 2",
-        [narrows("mae"), narrows("rmse")],
-    ),
-    Claim(
-        "The errors are largest on volatile days",
-        "On Set 2, over half of a model's largest relative errors fall on as many volatile days",
-        [errs_on_volatile_days(model) for model in THREE],
-    ),
-)

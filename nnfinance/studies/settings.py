@@ -1,11 +1,13 @@
-"""What the two papers' `Settings` share: how a field is described, checked, and read from text."""
+"""What the two papers' `Settings` share: how a field is described and checked, and a record of which were read."""
 
-from contextlib import suppress
-from dataclasses import dataclass, field, fields
+import copy
+from collections.abc import Collection
+from dataclasses import Field, dataclass, field, fields
 from typing import Any, Literal, Self, get_args, get_origin
 
-from nnfinance.errors import Refusal
-from nnfinance.numerics import checks
+from nnfinance.numerics import checks, limits
+
+Optimiser = Literal["sgd", "lm"]
 
 
 def given(default: Any, about: str) -> Any:
@@ -19,37 +21,63 @@ def ours(default: Any, about: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Checked:
+class BaseSettings:
     """Fields that are words, whole numbers or positive numbers, as their types say."""
 
     def __post_init__(self) -> None:
-        for each in fields(self):
-            name, value, kinds = each.name, getattr(self, each.name), get_args(each.type) or (each.type,)
-            if get_origin(each.type) is Literal:
-                checks.one_of(name, value, kinds)
-            elif value is not None or type(None) not in kinds:
-                checks.RULES.get(name, checks.count if int in kinds else checks.positive)(name, value)
+        for setting in fields(self):
+            _check(setting, getattr(self, setting.name))
 
-    @classmethod
-    def names(cls) -> list[str]:
-        return [each.name for each in fields(cls)]
-
-    @classmethod
-    def among(cls, values: dict[str, Any]) -> Self:
-        """Take those of the values that are this paper's."""
-        return cls(**{name: values[name] for name in cls.names() if name in values})
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether a model can see the test rows before it forecasts them."""
+        return False
 
     def changed(self) -> dict[str, Any]:
         """Give the settings that differ from the defaults."""
-        return {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
+        values = vars(self)
+        return {each.name: values[each.name] for each in fields(self) if values[each.name] != each.default}
+
+    def only(self, names: Collection[str]) -> Self:
+        """Keep the named settings, and put the others back to their defaults."""
+        return type(self)(**{name: value for name, value in self.changed().items() if name in names})
+
+    # An output names only the settings that it used. A list of those would go stale with the reader's first edit,
+    # so we watch which ones the code really reads.
+
+    def recording(self) -> Self:
+        """Give a copy that adds the name of each setting that is read from it to its `used`."""
+        twin = copy.copy(self)
+        vars(twin)["_used"] = set()
+        return twin
+
+    @property
+    def used(self) -> set[str]:
+        return vars(self).get("_used", set())
+
+    def fewer_of(self, *names: str) -> int:
+        """Give the smallest of the named settings. It overrides the others, so it alone counts as read."""
+        return getattr(self, min(names, key=vars(self).__getitem__))
+
+    def __getattribute__(self, name: str) -> Any:
+        values = super().__getattribute__("__dict__")
+        if "_used" in values and name in values:
+            values["_used"].add(name)
+        return super().__getattribute__(name)
 
 
-def parse(assignment: str) -> tuple[str, Any]:
-    """Read KEY=VALUE, where the value is a number, None or a word."""
-    name, equals, text = (part.strip().lower() for part in assignment.partition("="))
-    if not equals:
-        raise Refusal(f"--set takes KEY=VALUE, such as hidden=9, not {assignment!r}")
-    value: Any = None if text == "none" else text
-    with suppress(ValueError):
-        value = int(float(text)) if float(text).is_integer() else float(text)
-    return name.replace("-", "_"), value
+def _check(setting: Field[Any], value: Any) -> None:
+    name = setting.name
+    kinds = get_args(setting.type) or (setting.type,)
+    if value is None and type(None) in kinds:
+        return
+    if get_origin(setting.type) is Literal:
+        checks.one_of(name, value, kinds)
+    elif name in checks.RULES:
+        checks.RULES[name](name, value)
+    elif int in kinds:
+        checks.count(name, value)
+    elif float in kinds:
+        checks.positive(name, value)
+    if name in limits.LIMITS:
+        limits.require(name, value)

@@ -1,70 +1,108 @@
-"""What the two papers' `Study` share: results that are computed when first asked for, and the baselines."""
+"""What the two papers' `Study` share: a model's forecast is computed when it is first asked for, and then kept."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
 
 from nnfinance.data.datasets import Dataset
+from nnfinance.errors import Refusal
 from nnfinance.forecast import baselines, windows
 from nnfinance.forecast.backtest import Model, backtest
-from nnfinance.forecast.rows import Forecast, Rows, Split
-from nnfinance.forecast.scores import Score, score
+from nnfinance.forecast.rows import Forecast, Rows
+from nnfinance.forecast.scores import Scores, score
+from nnfinance.numerics.training import TrainingFailed
 
 SERIES = 5  # three stocks and two sets, for all of which every p-value is adjusted
+SIMPLE: dict[str, Model] = {"naive": baselines.last_price, "drift": baselines.drift, "linear": baselines.linear}
 
 
-def result(model: Model) -> cached_property[Forecast]:
-    """Make a model's backtest an attribute of a study."""
-    return cached_property(lambda study: study.backtest(model))
-
-
-@dataclass(frozen=True)
-class Experiment:
-    """A paper's experiment on one series. `study["pca-bp"]` is `study.pca_bp`."""
+@dataclass(frozen=True, repr=False, eq=False)
+class BaseStudy:
+    """A paper's experiment on one series. `study["pca-bp"]`, or `study.pca_bp`, is that model's forecast."""
 
     data: Dataset
     settings: Any
+    forecasts: dict[str, Forecast] = field(default_factory=dict, init=False)  # those computed so far
 
     PAPER: ClassVar[str]
-    MODELS: ClassVar[tuple[str, ...]]
-    # The models that end in a BP network, each with all that comes before it. These can train together.
-    NETWORKS: ClassVar[dict[str, Callable[[Rows, Rows, Any], Split]]]
 
-    @cached_property
-    def rows(self) -> Rows:
+    @property
+    def models(self) -> Mapping[str, Model]:
+        """The paper's models, by name."""
         raise NotImplementedError
 
     @property
-    def model_settings(self) -> Any:
-        return self.settings
+    def rows(self) -> Rows:
+        """The samples, of which the last are the test."""
+        raise NotImplementedError
 
-    def backtest(self, model: Model) -> Forecast:
-        """Run any model on this study's rows and settings."""
-        return backtest(model, self.rows, self.data.test, self.model_settings, self.settings.refit)
+    def __getitem__(self, name: str) -> Forecast:
+        if name not in self.forecasts:
+            recording = self.recording()
+            self.forecasts[name] = recording.marked(recording.run(name))
+        self.settings.used.update(self.forecasts[name].used)
+        return self.forecasts[name]
 
-    naive = result(baselines.last_price)
-    linear = result(baselines.linear)
+    def __getattr__(self, attribute: str) -> Forecast:
+        for name in (*SIMPLE, *self.models):
+            if name.replace("-", "_") == attribute:
+                return self[name]
+        return object.__getattribute__(self, attribute)  # raises the usual AttributeError
 
-    @cached_property
-    def drift(self) -> Forecast:
-        """The mean return is taken over every training return, whatever the models' inputs leave of them."""
-        returns = windows.lagged(self.data.prices, "changes", 1)
-        in_order = (self.naive.dates == returns.dates[-self.data.test :]).all()
-        return backtest(baselines.drift, returns if in_order else self.rows, self.data.test, None, self.settings.refit)
+    def model(self, name: str) -> Model:
+        known = {**SIMPLE, **self.models}
+        if name not in known:
+            raise Refusal(f"{self.PAPER}'s study has no model {name!r}; it has {', '.join(known)}")
+        return known[name]
 
-    def __getitem__(self, model: str) -> Forecast:
-        return getattr(self, model.replace("-", "_"))
+    def run(self, name: str) -> Forecast:
+        """Backtest the named model."""
+        rows = self.rows
+        if name == "drift":
+            # Its mean is of every training return, whatever the lags leave of them, unless the rows are shuffled.
+            returns = windows.lagged(self.data.prices, "changes", 1)
+            if (returns.dates[-self.data.test :] == rows.dates[-self.data.test :]).all():
+                rows = returns
+        try:
+            return backtest(self.model(name), rows, self.data.test, self.settings, self.settings.refit)
+        except TrainingFailed as error:
+            raise self.advice(name, error) from None
 
-    def keep(self, model: str, forecast: Forecast) -> None:
-        """Take in a result that was computed elsewhere."""
-        vars(self)[model.replace("-", "_")] = forecast
+    def advice(self, name: str, error: TrainingFailed) -> Refusal:
+        """A study scales its own rows, so only a setting can mend a training that failed."""
+        remedy = f"set eta lower than {self.settings.eta:g}"
+        if self.settings.optimiser == "lm":
+            remedy = "set optimiser=sgd, or another seed"
+        elif self.settings.step == "sum":
+            remedy += ", or step=mean"
+        return Refusal(f"{name} on {self.data.title}: {error.cause}; {remedy}")
 
-    def score(self, *models: str) -> dict[str, Score]:
-        """Score these models, after the two last-price forecasts."""
-        return score({model: self[model] for model in (*baselines.BASELINES, *models)}, SERIES)
+    def recording(self) -> Self:
+        """Give a copy whose `settings.used` gathers the names of the settings that its results depend on."""
+        twin = replace(self, settings=self.settings.recording())
+        twin.forecasts.update(self.forecasts)
+        return twin
 
-    @cached_property
-    def scores(self) -> dict[str, Score]:
+    def marked(self, forecast: Forecast) -> Forecast:
+        """Note on a forecast which settings this recording has used, and whether they look ahead."""
+        used = frozenset(self.settings.used)
+        return replace(forecast, used=used, looks_ahead=self.settings.only(used).looks_ahead)
+
+    def score(self, *names: str) -> Scores:
+        """Score the named models, after the two last-price forecasts."""
+        return score({name: self[name] for name in (*baselines.BASELINES, *names)}, SERIES)
+
+    @property
+    def scores(self) -> Scores:
         """The scores of all the models."""
-        return self.score("linear", *self.MODELS)
+        return self.score("linear", *self.models)
+
+    def __repr__(self) -> str:
+        changed = ", ".join(f"{name}={value}" for name, value in self.settings.changed().items())
+        if self.settings.looks_ahead:
+            changed += ", which looks ahead"
+        return (
+            f"{self.PAPER}'s study of {self.data}\n"
+            f"Settings: {changed or 'the defaults'}\n"
+            f"Models: {', '.join(self.models)}. study[name] is a forecast, and study.scores has every score."
+        )

@@ -17,6 +17,7 @@ MA, LIU = ma2021.Settings(epochs=2, runs=2), liu2011.Settings(epochs=2, runs=2, 
 SOUND = [
     *((ma2021.Study, replace(MA, scaling=s, output=o)) for s, o in [("training", "linear"), ("window", "sigmoid")]),
     (liu2011.Study, LIU),
+    (liu2011.Study, replace(LIU, optimiser="lm", iterations=2)),
     (liu2011.Study, replace(LIU, output="sigmoid", step="sum", inputs="range", scheme="symmetric", starts=1)),
 ]
 
@@ -27,7 +28,7 @@ def leaks(study, reading, seed, t):
     cut = ROWS - TEST + t
     series = {key: np.append(v[:cut], 1.3 * other.series[key][cut:]) for key, v in data.prices.series.items()}
     before, after = (study(d, reading) for d in (data, replace(data, prices=replace(data.prices, series=series))))
-    models = ("naive", "drift", "linear", *study.MODELS)
+    models = ("naive", "drift", "linear", *before.models)
     return {m for m in models if not np.array_equal(before[m].runs[:, : t + 1], after[m].runs[:, : t + 1])}
 
 
@@ -42,7 +43,7 @@ def test_no_sound_reading_looks_ahead(study, reading, seed, t, refit):
 @pytest.mark.parametrize(
     ("study", "reading", "models"),
     [
-        (ma2021.Study, replace(MA, scaling="all"), ma2021.SCALED),
+        (ma2021.Study, replace(MA, scaling="all"), ["bp", "rbf", "svr", "lssvm", "svr-polynomial", "svr-sigmoid"]),
         (ma2021.Study, replace(MA, split="shuffled"), ma2021.FIVE),
         (liu2011.Study, replace(LIU, scaling="all"), liu2011.THREE),
     ],

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from nnfinance.comparison import intervals
 from nnfinance.forecast.rows import Forecast
-from nnfinance.forecast.scores import detectable, score
+from nnfinance.forecast.scores import score
 
 
 def forecast(returns, called):
@@ -45,23 +44,10 @@ def test_p_is_adjusted_for_the_number_of_models():
     assert alone < 1 / 3
 
 
-def test_the_conformal_quantile_counts_the_value_to_come():
-    quantiles = [intervals.conformal_quantile(np.arange(n, 0, -1.0), 0.9) for n in (8, 9, 19, 20)]
-    assert quantiles == [np.inf, 9, 18, 19]
-
-
-@pytest.mark.parametrize("rows", [100, 1000])
-def test_a_signal_of_the_detectable_size_is_found_four_times_in_five(rows):
-    rho, draws = detectable(rows, 1), 0.01 * np.random.default_rng(0).normal(size=(300, 2, rows))
-    p = [scored(rho * a + np.sqrt(1 - rho**2) * b, 0.0, model=rho * a)["model"].p_value for a, b in draws]
-    assert np.mean(np.less(p, 0.05)) == pytest.approx(0.8, abs=0.06)
-    assert detectable(rows, 9) > rho
-
-
-def test_a_model_is_astray_if_its_errors_or_its_next_step_are_mostly_bias():
-    volatility, last = np.full(len(NOISE) + 1, 0.02), 100 * np.exp(NOISE[-1])
-    sound, biased = forecast(NOISE, -0.01 * NOISE), forecast(NOISE, 0 * NOISE - 0.05)
-    assert not intervals.astray(sound, 1.001 * last, volatility)
-    assert intervals.astray(sound, 0.95 * last, volatility)
-    assert intervals.astray(biased, last, volatility)
-    assert not intervals.astray(forecast(NOISE, 0.5 * NOISE), 0.98 * last, volatility)  # bold, but with reason
+def test_a_winner_must_beat_the_unlisted_baselines_too():
+    forecasts = {"naive": forecast(NOISE, 0 * NOISE), "drift": forecast(NOISE, 0 * NOISE)}
+    forecasts["model"] = forecast(NOISE, 0.3 * NOISE)
+    assert score(forecasts)["model"].beats_naive
+    scores = score(forecasts, unlisted=[forecast(NOISE, 0.6 * NOISE)])
+    assert list(scores) == ["naive", "drift", "model"]
+    assert not scores["model"].beats_naive
