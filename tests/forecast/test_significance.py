@@ -3,12 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy import signal, stats
-from statsmodels.regression.linear_model import OLS
+from scipy import stats
 from statsmodels.stats.multitest import multipletests
-from statsmodels.tsa.stattools import acf
 
-from nnfinance.forecast.significance import clark_west, holm, newey_west, positive_correlation, student_cdf
+from nnfinance.forecast.significance import against_chance, clark_west, holm, student_cdf
 from tests.strategies import rngs
 
 
@@ -37,19 +35,11 @@ def test_a_loss_difference_that_does_not_vary_is_no_evidence():
         assert clark_west(*pair) == 1
 
 
-@given(rngs, st.integers(5, 300))
-def test_the_correlation_test_matches_scipy(rng, n):
-    peer = stats.pearsonr(*rng.normal(size=(2, n)), alternative="greater")
-    assert positive_correlation(peer.statistic, n) == pytest.approx(peer.pvalue)
-
-
-@given(rngs, st.floats(-0.5, 0.95))
-def test_newey_west_matches_statsmodels_at_andrews_lags(rng, ar):
-    e = signal.lfilter([1], [1, -ar], rng.normal(size=84)) + 0.2
-    rho = acf(e, nlags=1)[1]
-    lags = int(1.1447 * (84 * 4 * rho**2 / ((1 - rho) ** 2 * (1 + rho) ** 2)) ** (1 / 3))
-    peer = OLS(e, np.ones(84)).fit(cov_type="HAC", cov_kwds={"maxlags": lags}, use_t=True)
-    assert newey_west(e) == pytest.approx(peer.pvalues[0])
+def test_a_value_that_chance_gave_is_significant_one_time_in_twenty():
+    draws = np.random.default_rng(0).normal(size=(4000, 100))
+    p = [against_chance(value, others) for value, *others in draws]
+    assert np.mean(np.less_equal(p, 0.05)) == pytest.approx(0.05, abs=0.01)
+    assert min(p) == 1 / 100
 
 
 @pytest.mark.parametrize("count", [1, 9])
