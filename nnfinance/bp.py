@@ -18,6 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 from nnfinance.numerics import Array, Indices, checks, training
 from nnfinance.numerics.batches import MiniBatches
 from nnfinance.numerics.blocks import blocks, dot
+from nnfinance.numerics.stopping import WorstSamples
 
 Output = Literal["linear", "sigmoid"]
 Step = Literal["mean", "sum"]
@@ -238,25 +239,10 @@ class Network:
         """X: (samples, inputs) -> (samples,) or (samples, outputs), the mean of the runs"""
         return self.predict_runs(X).mean(axis=0)
 
-    def refuse_failure(self, remedy: str) -> None:
-        """Raise `TrainingFailed` if a run has diverged, or if its sigmoids are stuck so that it predicts one number."""
-        training.refuse_divergence(self.cost, self.y, remedy)
-        every = self.x.shape[-1] // 500 + 1  # a few hundred samples are enough to tell
-        a = self.activations(self.x[..., ::every])
-        squashed = a[1:-1] if self.output == "linear" else a[1:]
-        training.refuse_saturation(a[-1], self.y, [sigmoid_derivative(a_l, self.slope) for a_l in squashed], remedy)
-
     def _last_layer(self, x: Array) -> Array:
         """Run the forward pass over many samples, a block at a time, keeping only aᴸ."""
         parts = blocks(x.shape[-1], max(b_l.size for b_l in self.biases))
         return np.concatenate([self.activations(x[..., part])[-1] for part in parts], axis=-1)
-
-    def _cost_up_to(self, threshold: float) -> Array:
-        """Give each run's cost. Stop early if an eighth of the samples alone take every run past the threshold."""
-        n = self.y.shape[-1]
-        x, y = self.x[..., 7 * n // 8 :], self.y[..., 7 * n // 8 :]
-        part = quadratic_cost(self._last_layer(x), y) * y.shape[-1] / n
-        return part if part.min() >= threshold else self.cost
 
 
 def train(
@@ -284,9 +270,10 @@ def train(
     checks.settings(eta=eta, epochs=epochs, slope=slope, output=output, threshold=threshold)
     data = training.Samples(X, y, hidden, runs, seed)
     batches = MiniBatches(data, batch_size)
+    worst = WorstSamples(data)
     w, b = map(batches.laid_out, data.initial_weights())
-    live = np.ones(data.runs, dtype=bool)
-    trained = np.zeros(data.runs, dtype=np.intp)
+    live = np.ones(data.runs, dtype=bool)  # the runs that have not reached the threshold
+    trained = np.zeros(data.runs, dtype=np.intp)  # each run's epochs so far
     for _ in range(epochs):
         with np.errstate(over="ignore", invalid="ignore"):  # a run that diverges is reported next
             w, b = train_epoch(w, b, batches.shuffled(), training.rate_per_run(live, eta), slope, output, step)
@@ -296,10 +283,10 @@ def train(
         network = Network(weights, biases, slope, output, trained, data.x, data.y)
         yield network
         if threshold:
-            live = live & still_training(network._cost_up_to(threshold), threshold)
+            live = _still_live(network, live, threshold, worst)
             if not live.any():
                 break
-    network.refuse_failure(training.SCALE_OR_SLOW_DOWN)
+    _refuse_failure(network)
 
 
 def fit(
@@ -324,7 +311,29 @@ def fit(
     return deque(networks, maxlen=1)[0]
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a run that diverges is reported by `train`
+def _still_live(network: Network, live: NDArray[np.bool_], threshold: float, worst: WorstSamples) -> NDArray[np.bool_]:
+    """Apply `still_training` to the live runs. A few samples are often enough to show that all of them go on."""
+    at_least = worst.share * quadratic_cost(network.activations(worst.x)[-1], worst.y)
+    if still_training(at_least, threshold)[live].all():
+        return live
+    a = network._last_layer(network.x)
+    worst.choose(a)
+    return live & still_training(quadratic_cost(a, network.y), threshold)
+
+
+@np.errstate(over="ignore", invalid="ignore")  # a cost that overflows is a divergence
+def _refuse_failure(network: Network) -> None:
+    """Raise `TrainingFailed` if a run has diverged, or has saturated so that it predicts one number."""
+    training.refuse_divergence(network.cost, network.y)
+    every = network.x.shape[-1] // 500 + 1  # a few hundred samples are enough to tell
+    a = network.activations(network.x[..., ::every])
+    squashed = a[1:-1] if network.output == "linear" else a[1:]
+    training.refuse_saturation(a[-1], network.y, [sigmoid_derivative(a_l, network.slope) for a_l in squashed])
+
+
 def _is_linear(output: Output) -> bool:
+    """Tell the two kinds of output apart, and refuse any other word. The full check is too slow for every batch."""
     if output not in ("linear", "sigmoid"):
         checks.settings(output=output)
     return output == "linear"

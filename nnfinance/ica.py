@@ -8,6 +8,7 @@ In the iteration, W may carry a leading axis of independent starts.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from numbers import Real
 from typing import Literal
 
 import numpy as np
@@ -21,7 +22,8 @@ from nnfinance.numerics.memory import as_rows, expect
 from nnfinance.numerics.starts import Flags, settle
 
 Scheme = Literal["symmetric", "deflation"]
-TOL, MAX_ITER = 1e-6, 200
+TOL = 1e-6  # a start has settled once its `turn` is smaller
+MAX_ITER = 200
 
 
 def mix(A: Array, s: Array) -> Array:
@@ -83,7 +85,7 @@ class LogCosh:
     a: float = 1.0
 
     def __post_init__(self) -> None:
-        if not 1 <= self.a <= 2:
+        if not (isinstance(self.a, Real) and 1 <= self.a <= 2):
             raise Refusal(f"a must be from 1 to 2, not {self.a!r}")
 
     def __call__(self, u: Array) -> Array:
@@ -166,8 +168,11 @@ def stabilised_step(W: Array, z: Array, G: Contrast, mu: float) -> Array:
 
     W: (sources, rank), z: (rank, n), white -> (sources, rank)
     """
-    step = fixed_point_step(W.reshape(-1, len(z)), z, G).reshape(W.shape)
-    return step if mu == 1 else mu * step + (1 - mu) * np.vecdot(W, step)[..., None] * W
+    rows = W.reshape(-1, len(z))  # of every start, in one matrix
+    step = fixed_point_step(rows, z, G).reshape(W.shape)
+    if mu == 1:
+        return step
+    return mu * step + (1 - mu) * np.vecdot(W, step)[..., None] * W
 
 
 def deflate(w: Array, found: Array) -> Array:
@@ -212,11 +217,13 @@ def deflation(W: Array, z: Array, G: Contrast, tol: float, max_iter: int, mu: fl
     def step(w: Array, found: Array) -> Array:
         return deflate(stabilised_step(w, z, G, mu), found)
 
-    found, converged = W[..., :0, :], np.full(W.shape[:-2], True)
+    found = W[..., :0, :]  # no rows yet
+    converged = np.full(W.shape[:-2], True)
     *starts, last = np.split(W, W.shape[-2], axis=-2)
     for start in starts:
         w, settled = settle(step, turn, tol, max_iter, deflate(start, found), found)
-        found, converged = np.concatenate([found, w], axis=-2), converged & settled
+        found = np.concatenate([found, w], axis=-2)
+        converged = converged & settled
     return np.concatenate([found, deflate(last, found)], axis=-2), converged  # the last row has no freedom left
 
 
@@ -238,7 +245,8 @@ class Sources:
 
     def transform(self, X: ArrayLike) -> Array:
         """X: (samples, signals) -> (samples, sources)"""
-        return separate(self.unmixing, pca.centre(as_rows(checks.matrix("X", X, len(self.mean))), self.mean)).T
+        x = as_rows(checks.matrix("X", X, len(self.mean)))
+        return separate(self.unmixing, pca.centre(x, self.mean)).T
 
 
 def whiten(X: ArrayLike) -> tuple[pca.Components, Array, Array]:
@@ -253,9 +261,10 @@ def whiten(X: ArrayLike) -> tuple[pca.Components, Array, Array]:
 def arrange(axes: pca.Components, V: Array, rotation: Array, converged: Flags) -> Sources:
     """Turn a rotation of the white signals into W and A, in the order and with the signs that `Sources` states."""
     A = (axes.eigenvectors * np.sqrt(axes.eigenvalues)) @ rotation.T  # to the standardised columns
-    order = np.diag(pca.signs(A))[:, np.argsort(-(A * A).sum(axis=0))]
-    units = np.where(np.isinf(axes.scale), 0.0, axes.scale)
-    return Sources(axes.mean, order.T @ rotation @ V, units * A @ order, bool(converged))
+    largest_first = np.argsort(-(A * A).sum(axis=0))
+    sort_and_sign = np.diag(pca.signs(A))[:, largest_first]  # a matrix that reorders and flips the columns of A
+    units = np.where(np.isinf(axes.scale), 0.0, axes.scale)  # no source acts on a constant column
+    return Sources(axes.mean, sort_and_sign.T @ rotation @ V, units * A @ sort_and_sign, bool(converged))
 
 
 def fit(
@@ -277,15 +286,26 @@ def fit(
         raise Refusal(f"contrast must be ica.LogCosh() or ica.Gauss(), not {G!r}")
 
     axes, V, z = whiten(X)
-    start = checks.generator(seed).standard_normal((len(z), len(z)))
-    return arrange(axes, V, *SCHEMES[scheme](start, z, G, tol, max_iter))
+    rotation, converged = SCHEMES[scheme](_random_start(seed, len(z)), z, G, tol, max_iter)
+    return arrange(axes, V, rotation, converged)
 
 
 def fit_each(X: ArrayLike, seeds: Sequence[int], scheme: Scheme, mu: float = 1.0) -> Iterator[Sources]:
     """Give `fit` for each seed, whitening only once. Steps damped by μ get more iterations and a finer tolerance."""
+    checks.settings(scheme=scheme)
+    checks.positive("mu", mu)
+    limits.require("starts", len(seeds))
+    tol = TOL * mu**2  # a step μ times as long has μ² times the `turn`
+    max_iter = round(MAX_ITER / mu)
+
     axes, V, z = whiten(X)
     expect(len(seeds) * z.size)
-    for some in blocks(len(seeds), z.shape[1]):
-        starts = np.stack([checks.generator(seed).standard_normal((len(z), len(z))) for seed in seeds[some]])
-        for rotation, converged in zip(*SCHEMES[scheme](starts, z, LogCosh(), TOL * mu**2, round(MAX_ITER / mu), mu)):
+    for block in blocks(len(seeds), z.shape[1]):
+        starts = np.stack([_random_start(seed, len(z)) for seed in seeds[block]])
+        rotations, flags = SCHEMES[scheme](starts, z, LogCosh(), tol, max_iter, mu)
+        for rotation, converged in zip(rotations, flags):
             yield arrange(axes, V, rotation, converged)
+
+
+def _random_start(seed: int, rank: int) -> Array:
+    return checks.generator(seed).standard_normal((rank, rank))

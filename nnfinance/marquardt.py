@@ -5,11 +5,12 @@ every output by every weight, and so converges in about a hundred steps. See Hag
 doi 10.1109/72.329697.
 
 As in `bp`, samples are columns. θ is the vector of all the parameters: each layer's weights, row by row, and then its
-biases. The functions down to `descend` see one network, with no axis of runs.
+biases. The functions above `train` see one network, with no axis of runs.
 """
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,7 +46,7 @@ def jacobian(w: Layers, a: Layers, slope: float = 1.0, output: Output = "linear"
     checks.settings(output=output)
     columns = []
     for unit in range(len(a[-1])):
-        delta = np.zeros(a[-1].shape)
+        delta: Array = np.zeros(a[-1].shape)
         delta[unit] = 1.0
         if output == "sigmoid":
             delta = delta * bp.sigmoid_derivative(a[-1], slope)
@@ -87,26 +88,28 @@ def descend(
     x: (inputs, samples), y: (outputs, samples)
     """
     mu = FIRST_MU
-    a = bp.forward(w, b, x, slope, output)
-    while True:
-        cost = bp.quadratic_cost(a[-1], y)
-        H, g = normal_equations(jacobian(w, a, slope, output), (a[-1] - y).ravel())
-        while mu <= LARGEST_MU:
-            try:
-                new_w, new_b = training.moved(w, b, damped_step(H, g, mu))
-            except np.linalg.LinAlgError:  # H is singular, and μ too small to mend that
-                mu *= 10
-                continue
-            with np.errstate(over="ignore", invalid="ignore"):  # a wild step is simply not kept
-                a = bp.forward(new_w, new_b, x, slope, output)
-                if bp.quadratic_cost(a[-1], y) < cost:
-                    break
-            mu *= 10
-        else:
-            return
-        w, b = new_w, new_b
+    a: Layers = bp.forward(w, b, x, slope, output)
+    while found := _step_that_lowers_the_cost(w, b, a, y, mu, slope, output):
+        w, b, a, mu = found
         mu = max(mu / 10, SMALLEST_MU)
         yield w, b
+
+
+@np.errstate(over="ignore", invalid="ignore")  # a wild step is simply not kept
+def _step_that_lowers_the_cost(
+    w: Layers, b: Layers, a: Layers, y: Array, mu: float, slope: float, output: Output
+) -> tuple[Layers, Layers, Layers, float] | None:
+    """Raise μ until a step lowers the cost. Give the new w, b and activations with that μ, or None if none does."""
+    cost = bp.quadratic_cost(a[-1], y)
+    H, g = normal_equations(jacobian(w, a, slope, output), (a[-1] - y).ravel())
+    while mu <= LARGEST_MU:
+        with suppress(np.linalg.LinAlgError):  # H is singular, and μ still too small to mend that
+            new_w, new_b = training.moved(w, b, damped_step(H, g, mu))
+            new_a = bp.forward(new_w, new_b, a[0], slope, output)
+            if bp.quadratic_cost(new_a[-1], y) < cost:
+                return new_w, new_b, new_a, mu
+        mu *= 10
+    return None
 
 
 def train(
@@ -123,28 +126,33 @@ def train(
     """Train `runs` networks from the weights that `bp.train` starts with, and yield them after each step.
 
     X, y and the seeds are as for `bp.train`, and each run trains exactly as it would alone. A run that has converged
-    stops changing, and the network's `epochs` counts each run's steps. Raises ValueError if a run ends saturated.
+    stops changing, and the network's `epochs` counts each run's steps. Raises ValueError if unscaled data leaves a
+    run much worse than a linear regression.
     """
     checks.settings(iterations=iterations, slope=slope, output=output)
     data = training.Samples(X, y, hidden, runs, seed)
     limits.require("marquardt weights", data.parameters)
-    limits.require("marquardt jacobian", data.parameters * data.outputs * data.n)
-    memory.expect(data.parameters * data.outputs * data.n)
+    jacobian_size = data.parameters * data.outputs * data.n
+    limits.require("marquardt jacobian", jacobian_size)
+    memory.expect(jacobian_size)
 
     w, b = data.initial_weights()
-    latest: list[tuple[Layers, Layers]] = [training.one_run(w, b, run) for run in range(data.runs)]
+    latest = [training.one_run(w, b, run) for run in range(data.runs)]
     descents = [descend(*latest[run], *data.of_run(run), slope, output) for run in range(data.runs)]
     steps = np.zeros(data.runs, dtype=np.intp)
     for iteration in range(iterations):
+        any_moved = False
         for run, descent in enumerate(descents):
             if stepped := next(descent, None):
                 latest[run] = stepped
                 steps[run] += 1
-        if iteration > 0 and steps.max() <= iteration:  # every run has converged
+                any_moved = True
+        if not any_moved and iteration > 0:  # a start that cannot be improved is still yielded once
             break
         network = bp.Network(*training.all_runs(latest), slope, output, steps.copy(), data.x, data.y)
         yield network
-    network.refuse_failure(training.SCALE)
+    for run, cost in enumerate(network.cost):
+        training.refuse_poor_fit_to_large_values(cost, *data.of_run(run))
 
 
 def fit(

@@ -9,6 +9,7 @@ from nnfinance.numerics import Array, checks, scale
 
 
 def _pair(actual: ArrayLike, predicted: ArrayLike) -> tuple[Array, Array]:
+    """Check two series of one length."""
     y = checks.vector("actual", actual)
     return y, checks.vector("predicted", predicted, len(y))
 
@@ -40,9 +41,11 @@ def correlation(actual: ArrayLike, predicted: ArrayLike) -> float:
     both = np.stack(_pair(actual, predicted))
     scale.require_visible("actual or predicted", both.T)
     mean, s = pca.moments(both)
-    if np.isinf(s).any():
-        raise Refusal(f"r is undefined, because {'actual' if np.isinf(s[0, 0]) else 'predicted'} is constant")
-    return float(pca.covariance(pca.standardise(both, mean, s))[0, 1].clip(-1, 1))
+    for name, deviation in zip(("actual", "predicted"), s.ravel()):
+        if np.isinf(deviation):  # how `pca.moments` marks a constant
+            raise Refusal(f"r is undefined, because {name} is constant")
+    r = pca.covariance(pca.standardise(both, mean, s))[0, 1]
+    return float(r.clip(-1, 1))  # rounding can carry it just past 1
 
 
 def log_return(prices: ArrayLike) -> Array:

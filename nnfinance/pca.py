@@ -160,4 +160,5 @@ def fit(X: ArrayLike) -> Components:
     mean, s = moments(x)
     if np.isinf(s).all():
         raise Refusal("every column of X is constant, so it has no components")
-    return Components(mean, s, *eigenpairs(covariance(standardise(x, mean, s))))
+    eigenvalues, eigenvectors = eigenpairs(covariance(standardise(x, mean, s)))
+    return Components(mean, s, eigenvalues, eigenvectors)

@@ -11,9 +11,13 @@ from numpy.typing import ArrayLike
 
 from nnfinance.bp import quadratic_cost
 from nnfinance.errors import Refusal
-from nnfinance.numerics import Array, checks, limits, scale
+from nnfinance.numerics import Array, Indices, checks, limits, scale
 from nnfinance.numerics.distances import distances_to
 from nnfinance.numerics.memory import as_rows, blockwise, expect
+
+# Rprop's steps, on data of spread 1.
+FIRST_STEP = 0.01
+LONGEST_STEP = 0.1
 
 
 def centre_distances(X: Array, centres: Array) -> Array:
@@ -21,7 +25,8 @@ def centre_distances(X: Array, centres: Array) -> Array:
 
     X: (samples, inputs), centres: (centres, inputs) -> (centres, samples)
     """
-    return distances_to(X, first=1)(centres.reshape(-1, X.shape[1])).reshape(*centres.shape[:-1], len(X))
+    of_every_run = centres.reshape(-1, X.shape[1])
+    return distances_to(X, first=1)(of_every_run).reshape(*centres.shape[:-1], len(X))
 
 
 def basis(d2: Array, beta: Array | float) -> Array:
@@ -125,15 +130,19 @@ def rprop_step(step: Array, gradient: Array, previous: Array) -> Array:
 def descend(X: Array, y: Array, w: Array, c: Array, beta: Array, epochs: int) -> tuple[Array, Array, Array]:
     """Lower the cost by Rprop, on X and y of spread 1. Shapes as in `gradients` -> w, c, beta"""
     theta = np.concatenate([w, np.log(beta), c], axis=-1)  # steps in log β keep each width positive
-    step, previous = np.full_like(theta, 0.01), np.zeros_like(theta)
+    step = np.full_like(theta, FIRST_STEP)
+    previous = np.zeros_like(theta)
     expect(w.size * len(X))
     for _ in range(epochs):
         dw, dc, dbeta = gradients(X, y, w, c, beta)
         gradient = np.concatenate([dw, dbeta, dc], axis=-1)
-        step = np.minimum(rprop_step(step, gradient, previous), 0.1)
-        previous = np.where(np.sign(gradient) == -np.sign(previous), 0.0, gradient)  # pause after an overshoot
-        theta = theta - step * np.sign(previous)
-        w, beta, c = theta[..., :1], np.exp(theta[..., 1:2].clip(-100, 100)), theta[..., 2:]  # β stays finite
+        step = np.minimum(rprop_step(step, gradient, previous), LONGEST_STEP)
+        overshot = np.sign(gradient) == -np.sign(previous)
+        gradient = np.where(overshot, 0.0, gradient)  # such a parameter pauses for one epoch
+        theta = theta - step * np.sign(gradient)
+        previous = gradient
+        w, log_beta, c = theta[..., :1], theta[..., 1:2], theta[..., 2:]
+        beta = np.exp(log_beta.clip(-100, 100))  # so that β stays finite
     return w, c, beta
 
 
@@ -149,7 +158,11 @@ class Network:
     def predict_runs(self, X: ArrayLike) -> Array:
         """X: (samples, inputs) -> (runs, samples)"""
         X = checks.matrix("X", X, self.centres.shape[-1])
-        return blockwise(lambda j: output(X[j], self.weights, self.centres, self.beta)[:, 0], len(X), self.weights.size)
+
+        def predict_rows(rows: Indices) -> Array:
+            return output(X[rows], self.weights, self.centres, self.beta)[:, 0]
+
+        return blockwise(predict_rows, len(X), self.weights.size)
 
     def predict(self, X: ArrayLike) -> Array:
         """X: (samples, inputs) -> (samples,), the mean of the runs"""
@@ -161,13 +174,14 @@ def fit(X: ArrayLike, y: ArrayLike, centres: int = 10, seed: int = 0, *, epochs:
     X, y = scale.samples(X, y, centres=centres, epochs=epochs, runs=runs)
     if centres > len(X):
         raise Refusal(f"centres is {centres:,}, over the limit of {len(X):,}; there cannot be more than rows in X")
-    limits.require("rbf activations", runs * len(X) * centres)
+    limits.require("rbf activations", int(runs) * len(X) * int(centres))
     rng = checks.generator(seed)
 
     x_unit, y_unit = scale.spread(X), scale.spread(y)  # training in these units is the same at any scale
-    z, target = (as_rows(X).T - X[0]) / x_unit, (y - y[0])[None] / y_unit
+    z = (as_rows(X).T - X[0]) / x_unit
+    target = (y - y[0])[None] / y_unit
     c = np.stack([z[rng.choice(len(z), centres, replace=False)] for _ in range(runs)])
-    beta = np.full((runs, centres, 1), float(centres))
+    beta = np.full((runs, centres, 1), float(centres))  # the more centres, the narrower each
     w = weighted_average(target.T, basis(centre_distances(z, c), beta).mT).mT  # the mean target around each centre
     if centres == 1:  # φ is then a constant, and the mean is the best one
         w = np.full_like(w, target.mean())

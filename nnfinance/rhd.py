@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from nnfinance import ica
 from nnfinance.errors import Refusal
-from nnfinance.numerics import Array, checks
+from nnfinance.numerics import Array, checks, limits
 from nnfinance.numerics.memory import as_rows
+
+STARTS = 40
 
 
 def reconstruct(mixing: Array, sources: Array, without: Sequence[int]) -> Array:
@@ -59,8 +61,11 @@ def rhd_without_each(X: Array, mixing: Array, sources: Array, dropped: Sequence[
 
     X: (n, signals), mixing: (signals, sources), sources: (n, sources) -> (sources,), infinite where dropped
     """
-    ks = range(mixing.shape[1])
-    return np.array([np.inf if k in dropped else rhd(X, reconstruct(mixing, sources, [*dropped, k])) for k in ks])
+    errors = np.full(mixing.shape[1], np.inf)
+    for k in range(len(errors)):
+        if k not in dropped:
+            errors[k] = rhd(X, reconstruct(mixing, sources, [*dropped, k]))
+    return errors
 
 
 def noise_component(errors: Array) -> int:
@@ -107,18 +112,23 @@ def find_noise(X: Array, sources: ica.Sources) -> Denoised:
     return Denoised(sources, errors, noise_component(errors))
 
 
-def denoise(X: ArrayLike, seed: int = 0, starts: int = 40, scheme: ica.Scheme = "deflation") -> Denoised:
+def denoise(X: ArrayLike, seed: int = 0, starts: int = STARTS, scheme: ica.Scheme = "deflation") -> Denoised:
     """Run FastICA from many starts, and keep the one whose noise has the least RHD. liu2011, §3.2, runs it once.
 
     Only starts that converged count. While none has, the step is halved, down to a sixteenth.
     X: (samples, signals)
     """
-    checks.settings(seed=seed, scheme=scheme)
-    checks.count("starts", starts)
-    X = as_rows(checks.matrix("X", X)).T
-    seeds = [int(seed) * max(starts, 40) + start for start in range(starts)]
+    checks.settings(seed=seed, starts=starts, scheme=scheme)
+    limits.require("starts", starts)
+    X = as_rows(checks.matrix("X", X)).T  # each series in one piece of memory, which is faster for `directions`
+
+    # Different seeds share no start, and with fewer than the usual starts, a seed keeps its first ones.
+    first = int(seed) * max(int(starts), STARTS)
     for mu in (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16):
-        fits = list(ica.fit_each(X, seeds, scheme, mu))
-        if converged := [fit for fit in fits if fit.converged]:
+        fits = list(ica.fit_each(X, range(first, first + int(starts)), scheme, mu))
+        converged = [fit for fit in fits if fit.converged]
+        if converged:
+            fits = converged
             break
-    return min((find_noise(X, fit) for fit in converged or fits), key=lambda found: found.rhd[found.noise])
+    candidates = [find_noise(X, fit) for fit in fits]
+    return min(candidates, key=lambda candidate: candidate.rhd[candidate.noise])

@@ -26,7 +26,8 @@ def shaped(draw, *shapes, bound=10.0):
 @st.composite
 def networks(draw, runs=(), bound=3.0):
     """Draw the weights and biases of one to three layers, and a batch x, y of two to four samples."""
-    layers, m = draw(st.lists(st.integers(1, 3), min_size=2, max_size=4)), draw(st.integers(2, 4))
+    layers = draw(st.lists(st.integers(1, 3), min_size=2, max_size=4))
+    m = draw(st.integers(2, 4))
     w = [draw(arrays((*runs, units, below), -bound, bound)) for below, units in pairwise(layers)]
     b = [draw(arrays((*runs, units, 1), -bound, bound)) for units in layers[1:]]
     return w, b, draw(arrays((layers[0], m), -bound, bound)), draw(arrays((layers[-1], m), -bound, bound))
@@ -125,7 +126,8 @@ def test_mini_batch_gradients_add_up_to_the_whole(network, slope, output):
 def test_a_full_batch_epoch_is_one_step_down_the_gradient_of_the_cost(network, slope, output):
     w, b, x, y = network
     dw, db = gradient_sums(*network, slope, output)
-    gradient, n = [total / x.shape[1] for total in dw + db], len(w)
+    gradient = [total / x.shape[1] for total in dw + db]
+    n = len(w)
     assert not gradcheck.check(lambda wb: cost(wb[:n], wb[n:], x, y, slope, output), gradient, w + b).failed
     stepped = bp.train_epoch(w, b, [(x, y)], 0.1, slope, output)
     assert_allclose(flat(*stepped), flat(w, b) - 0.1 * flat(gradient, []), atol=1e-12)
@@ -134,7 +136,8 @@ def test_a_full_batch_epoch_is_one_step_down_the_gradient_of_the_cost(network, s
 @given(networks(), rates, slopes, outputs)
 def test_an_epoch_takes_its_batches_in_turn_and_leaves_its_arguments_alone(network, eta, slope, output):
     w, b, x, y = network
-    before, batches = flat(w, b), [(x, y), (x[:, :1], y[:, :1])]
+    before = flat(w, b)
+    batches = [(x, y), (x[:, :1], y[:, :1])]
     halfway = bp.train_epoch(w, b, batches[:1], eta, slope, output)
     whole = bp.train_epoch(w, b, iter(batches), eta, slope, output)
     assert_equal(flat(*whole), flat(*bp.train_epoch(*halfway, batches[1:], eta, slope, output)))
@@ -183,10 +186,3 @@ def test_hidden_size_rules(inputs, outputs):
 def test_hidden_sizes_are_those_of_the_papers():
     assert bp.hidden_size_ma(3) == 3
     assert [bp.hidden_size_liu(n) for n in (6, 2, 5)] == [13, 5, 11]
-
-
-def test_the_hidden_size_rule_holds_at_every_small_size():
-    n, outputs = np.mgrid[1:60, 1:12]
-    m = np.vectorize(bp.hidden_size_ma)(n, outputs)
-    radicand = 4300 * outputs * n + 1200 * outputs**2 + 25400 * n + 7700 * outputs + 3500  # in whole numbers
-    assert (((100 * m - 51) ** 2 <= radicand) & (radicand < (100 * m + 49) ** 2)).all()

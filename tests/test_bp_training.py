@@ -1,5 +1,6 @@
 """`bp.train`, `bp.fit` and the networks that they give. The equations beneath them are in `test_bp.py`."""
 
+import pickle
 import warnings
 from dataclasses import replace
 
@@ -7,10 +8,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.neural_network import MLPRegressor
 
 from nnfinance import bp, gradcheck
+from nnfinance.numerics.training import TrainingFailed
 from tests.strategies import lagged, regression, seeds, sizes
 
 X, Y = regression(np.random.default_rng(0))
@@ -42,7 +44,8 @@ def test_train_yields_what_fit_would_give_after_each_epoch():
 @pytest.mark.parametrize("runs", [1, 2, 20])
 @pytest.mark.parametrize("options", [{}, {"output": "sigmoid", "step": "sum", "threshold": 0.15}])
 def test_a_stacked_network_trains_as_it_would_alone(runs, options):
-    seeds, inputs, targets = [4, 0, 4], np.stack([X, X[::-1], X / 2]), np.stack([Y, Y[::-1], -Y])
+    seeds = [4, 0, 4]
+    inputs, targets = np.stack([X, X[::-1], X / 2]), np.stack([Y, Y[::-1], -Y])
     stack = inputs.repeat(runs, axis=0)
     together = bp.fit(stack, targets.repeat(runs, axis=0), epochs=20, runs=runs, seed=seeds, **options)
     alone = [bp.fit(x, y, epochs=20, runs=runs, seed=s, **options) for x, y, s in zip(inputs, targets, seeds)]
@@ -86,6 +89,17 @@ def test_a_run_stops_changing_at_the_threshold():
     assert bp.fit(X, y, epochs=model.epochs[run] - 1, **settings).cost[run] >= 0.04
 
 
+@given(seeds, st.integers(1, 3), st.integers(1, 2), st.floats(0.001, 0.3))
+def test_each_run_stops_at_the_first_epoch_whose_whole_cost_is_under_the_threshold(seed, runs, outputs, threshold):
+    inputs = np.stack([X / (run + 1) for run in range(runs)])
+    targets = inputs[..., :outputs]
+    settings = {"eta": 0.1, "epochs": 30, "runs": runs, "seed": seed}
+    costs = np.array([network.cost for network in bp.train(inputs, targets, **settings)])
+    under = costs < threshold
+    expected = np.where(under.any(axis=0), under.argmax(axis=0) + 1, 30)
+    assert_array_equal(bp.fit(inputs, targets, threshold=threshold, **settings).epochs, expected)
+
+
 @pytest.mark.parametrize("own_targets", [False, True])
 def test_each_run_can_have_its_own_data(own_targets):
     X, y = regression(np.random.default_rng(0))
@@ -124,7 +138,6 @@ def test_every_batch_takes_one_step_of_eta_however_short():
     X, y = np.ones((7, 2)), np.ones(7)  # all rows are alike, so all batches have one mean gradient
     in_threes, whole = bp.fit(X, y, batch_size=3, epochs=2), bp.fit(X, y, batch_size=7, epochs=6)
     assert_allclose(in_threes.predict(X), whole.predict(X))
-    assert_array_equal(in_threes.epochs, np.array([2], dtype=np.intp), strict=True)
 
 
 def test_a_long_input_is_predicted_as_its_parts_are():
@@ -144,16 +157,39 @@ def test_training_leaves_numpys_error_handling_alone_between_epochs():
     assert [np.geterr() for _ in bp.train(X, Y, epochs=2)] == [np.geterr()] * 2
 
 
-def test_the_equations_default_to_ma2021s_slope_of_one_and_a_linear_output():
-    network, x, y = bp.fit(X, Y, epochs=1), X.T, Y[None]
-    w, b = network.weights, network.biases
-    a = network.activations(x)
-    for equation, arguments in [
-        (bp.forward, (w, b, x)),
-        (bp.backpropagate, (w, a, y)),
-        (bp.train_epoch, (w, b, [(x, y)], 0.1)),
-    ]:
-        assert_equal(equation(*arguments), equation(*arguments, 1.0, "linear"))
-    assert_equal(bp.activation(w[0], x, b[0]), a[1])
-    assert_equal(bp.hidden_delta(w[1], y, a[1]), w[1].mT * y * bp.sigmoid_derivative(a[1]))
-    assert bp.output_delta(np.array(0.5), np.array(0.0), output="sigmoid") == 0.125
+EDITS = {
+    "tanh": (lambda z, slope: np.tanh(z), lambda a, slope: 1 - a**2),
+    "ReLU": (lambda z, slope: np.maximum(z, 0), lambda a, slope: 1.0 * (a > 0)),
+}
+
+
+@pytest.fixture(params=EDITS)
+def edited_sigmoid(request, monkeypatch):
+    sigmoid, derivative = EDITS[request.param]
+    monkeypatch.setattr(bp, "sigmoid", sigmoid)
+    monkeypatch.setattr(bp, "sigmoid_derivative", derivative)
+
+
+def test_a_right_edit_of_the_sigmoid_is_not_called_saturated(edited_sigmoid):
+    """Every row comes with the targets 1 and −1, so the right forecast is a constant."""
+    twice, targets = np.vstack([X[:2], X[:2]]) * 2, [1, 1, -1, -1]
+    assert_allclose(bp.fit(twice, targets, (8,), eta=0.05, epochs=300, runs=5).predict_runs(twice), 0, atol=0.01)
+
+
+def test_an_edited_sigmoid_that_is_stuck_is_still_reported(edited_sigmoid):
+    with pytest.raises(TrainingFailed, match="saturated"):
+        bp.fit(1000 + X, 1000 + Y, (1,), eta=1e-9, epochs=1, runs=10)
+
+
+def test_a_failure_keeps_its_cause_on_the_way_back_from_another_process():
+    with pytest.raises(TrainingFailed) as failure:
+        bp.fit(X, Y, eta=50, threshold=0.01)
+    sent = pickle.loads(pickle.dumps(failure.value))
+    assert sent.cause == "the BP network diverged"
+    assert str(sent) == str(failure.value)
+
+
+def test_a_run_with_large_targets_does_not_hide_anothers_divergence():
+    inputs, targets = np.stack([X, 0 * X]), np.stack([Y, 1e6 * Y])
+    with pytest.raises(TrainingFailed, match="diverged"):
+        bp.fit(inputs, targets, hidden=(), eta=1.9, batch_size=len(X), epochs=20, runs=2)

@@ -124,7 +124,8 @@ def test_turn_sees_the_largest_angle_but_no_flip(angle):
 
 @given(rngs, st.sampled_from([(ica.LogCosh(), "logcosh"), (ica.Gauss(), "exp")]))
 def test_both_schemes_match_scikit_learn_from_the_same_start(rng, contrast):
-    z, start = white(rng), rng.normal(size=(3, 3))
+    z = white(rng)
+    start = rng.normal(size=(3, 3))
     for scheme, algorithm in [(ica.symmetric, "parallel"), (ica.deflation, "deflation")]:
         W, converged = scheme(start, z, contrast[0], 1e-12, 200)
         # We deflate each start before the first step, and scikit-learn only after it.

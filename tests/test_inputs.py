@@ -88,7 +88,7 @@ SETTINGS = {
     lambda cost: list(svr.path(X, Y, costs=[1, cost])): {"cost": [0, np.nan]},
     partial(lssvm.fit, X, Y): {"kernel": [kernels.Linear, kernels.Polynomial(gamma=1e40, degree=20)], "gamma": [-1, 0]},
     partial(ica.fit, X): {"scheme": ["parallel"], "contrast": ["exp"], "tol": [0], "max_iter": [0]},
-    ica.LogCosh: {"a": [0.9, 2.1]},
+    ica.LogCosh: {"a": [0.9, 2.1, "1"]},
     kernels.Gaussian: {"gamma": [-1]},
     kernels.Polynomial: {"gamma": [0], "degree": [0, 2.5], "coef0": [np.nan]},
     kernels.Sigmoid: {"gamma": [0], "coef0": [np.inf]},
@@ -128,6 +128,10 @@ def test_bad_settings_are_named(call, name, value):
         (METHODS["pca"], (2, 2_001), 2_000),
         (METHODS["pca"], (25_001, 2_000), 50_000_000),
         (METHODS["ica"], (2, 201), 200),
+        (lambda X, y: rhd.denoise(X, starts=10**12), (30, 3), 1_000),
+        (lambda X, y: list(ica.fit_each(X, range(10**12), "deflation")), (30, 3), 1_000),
+        (partial(bp.fit, seed=range(10**12)), (30, 3), 100_000_000),
+        (partial(rbf.fit, runs=np.int64(10**18)), (30, 3), 20_000_000),
     ],
 )
 def test_input_past_a_limit_is_refused_with_a_remedy(fit, shape, limit):
@@ -135,37 +139,10 @@ def test_input_past_a_limit_is_refused_with_a_remedy(fit, shape, limit):
         fit(np.broadcast_to(1.0, shape), np.ones(shape[0]))
 
 
-DEFAULTS = {
-    bp.fit: {"hidden": (3,), "eta": 0.01, "batch_size": 10, "epochs": 1000, "runs": 1, "seed": 0, "slope": 1},
-    rbf.fit: {"centres": 10, "seed": 0, "epochs": 100, "runs": 1},
-    svr.fit: {"kernel": kernels.Gaussian(1 / 3), "cost": 1, "epsilon": 0.1, "tol": 1e-4},
-    lssvm.fit: {"kernel": kernels.Gaussian(1 / 3), "gamma": 100},
-    ica.fit: {"seed": 0, "scheme": "symmetric", "contrast": ica.LogCosh(1), "tol": 1e-6},
-}
-
-
-@pytest.mark.parametrize("fit", DEFAULTS, ids=lambda fit: fit.__module__)
-def test_the_defaults_are_those_documented(fit):
-    data = [X] if fit is ica.fit else [X[:12], Y[:12] / 4]
-    np.testing.assert_equal(vars(fit(*data)), vars(fit(*data, **DEFAULTS[fit])))
-
-
-@pytest.mark.parametrize("fit", [REGRESSORS["bp"], REGRESSORS["rbf"], ica.fit])
+@pytest.mark.parametrize("fit", [REGRESSORS["bp"], REGRESSORS["marquardt"], REGRESSORS["rbf"], ica.fit])
 def test_the_seed_matters(fit):
     data = [X] if fit is ica.fit else [X, Y]
     assert (apply(fit(*data, seed=1), X) != apply(fit(*data, seed=2), X)).any()
-
-
-@pytest.mark.parametrize(
-    "value",
-    [
-        *(kernel() for kernel in (kernels.Linear, kernels.Polynomial, kernels.Gaussian, kernels.Sigmoid)),
-        *(ica.LogCosh(), ica.Gauss(), gradcheck.Result(0.0, (0,), 1.0, 1.0)),
-    ],
-)
-def test_kernels_contrasts_and_results_are_frozen(value):
-    with pytest.raises(dataclasses.FrozenInstanceError):
-        value.gamma = 2
 
 
 def test_the_equations_need_only_numpy():

@@ -144,8 +144,20 @@ def test_an_edit_to_bps_sigmoid_counts(monkeypatch):
     assert marquardt.fit(X, np.abs(X[:, 0]), hidden=(6,)).cost < 1e-12
 
 
-def test_inputs_that_saturate_every_unit_are_reported_with_the_remedy():
-    X, y = lagged(np.geomspace(80_000, 800_000, 200))
-    with pytest.raises(TrainingFailed, match=r"saturated.*scale X and y") as failure:
-        marquardt.fit(X, y)
-    assert "eta" not in str(failure.value)
+@given(seeds)
+def test_raw_prices_are_fitted_well_or_reported_with_the_remedy(seed):
+    X, y = lagged(np.geomspace(80, 800, 200) * np.exp(0.02 * np.random.default_rng(0).normal(size=200)))
+    try:
+        network = marquardt.fit(X, y, iterations=20, seed=seed)
+    except TrainingFailed as failure:
+        assert "saturated" in failure.cause
+        assert failure.remedy.startswith("scale X and y")
+        assert "eta" not in failure.remedy
+    else:
+        assert 2 * network.cost < 0.11 * y.var()
+
+
+def test_a_poor_local_minimum_on_scaled_data_does_not_end_the_other_runs():
+    y = 3 * expit(X @ [1.0, -2.0, 0.5])
+    costs = marquardt.fit(X, y, hidden=(1,), iterations=3, runs=100).cost
+    assert costs.min() < 0.01 * y.var() < 0.2 * y.var() < costs.max()

@@ -15,7 +15,8 @@ both = pytest.mark.parametrize("method", [pca, ica])
 @given(arrays((3, 6)))
 def test_standardised_covariance_is_the_correlation_matrix(x):
     mean, s = pca.moments(x)
-    z, varies = pca.standardise(x, mean, s), np.ptp(x, axis=1) > 1e-3
+    z = pca.standardise(x, mean, s)
+    varies = np.ptp(x, axis=1) > 1e-3
     assert_allclose(pca.covariance(pca.centre(x, mean)), np.cov(x, ddof=0), atol=1e-12)
     assert not z[np.ptp(x, axis=1) == 0].any()
     assume(varies.any())

@@ -83,7 +83,8 @@ def test_gradients_are_those_of_the_cost(X, y, theta):
     def cost(w, c, beta):
         return np.mean((y - rbf.output(X, w, c, beta)) ** 2) / 2
 
-    (w, c, beta), (dw, dc, dbeta) = theta, rbf.gradients(X, y, *theta)
+    w, c, beta = theta
+    dw, dc, dbeta = rbf.gradients(X, y, w, c, beta)
     assert_gradient(lambda w: cost(w, c, beta), dw, w)
     assert_gradient(lambda c: cost(w, c, beta), dc, c)
     assert_gradient(lambda beta: cost(w, c, beta), dbeta, beta)

@@ -38,7 +38,8 @@ def test_rhd_counts_opposite_moves_and_nothing_else(T, A):
 
 @given(arrays((6, 2)), arrays((2, 3)), arrays((6, 3)))
 def test_tna_takes_each_component_once_and_the_noise_first(X, mixing, sources):
-    errors, order = rhd.rhd_without_each(X, mixing, sources), rhd.tna_order(X, mixing, sources)
+    errors = rhd.rhd_without_each(X, mixing, sources)
+    order = rhd.tna_order(X, mixing, sources)
     assert sorted(order) == [0, 1, 2]
     assert order[0] == rhd.noise_component(errors)
     assert 0 <= errors[order[0]] == errors.min() <= errors.max() <= 4

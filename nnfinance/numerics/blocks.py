@@ -1,4 +1,4 @@
-"""Array shapes and calls that are kind to the processor."""
+"""Blocks that fit in the processor's cache, and a matrix product that is quick on small arrays."""
 
 from collections.abc import Iterator
 
@@ -7,11 +7,12 @@ import numpy as np
 from nnfinance.numerics import Array
 
 BLOCK = 2**16  # the entries of a temporary matrix that stays in the processor's cache
+FEWEST_ROWS = 8  # of a block, however wide, since a matrix product is slow on fewer
 
 
 def blocks(rows: int, columns: int) -> Iterator[slice]:
     """Cut a (rows, columns) computation into slices of rows, so that it is never held whole."""
-    step = max(BLOCK // max(columns, 1), 8)
+    step = max(BLOCK // max(columns, 1), FEWEST_ROWS)
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 

@@ -19,12 +19,13 @@ def finite(name: str, values: ArrayLike) -> Array:
     """Return the values as floats, refusing anything empty, non-numeric or non-finite."""
     try:
         array = np.asarray(values)
-        if array is not values and isinstance(values, np.ndarray) and np.ma.is_masked(values):
+        is_subclass = array is not values and isinstance(values, np.ndarray)  # np.ma is slow to import
+        if is_subclass and np.ma.is_masked(values):
             raise TypeError("some are masked")
-        if array.dtype.kind in "cmM":
+        if array.dtype.kind in "cmM":  # complex numbers, durations and dates
             raise TypeError(f"its type is {array.dtype}")
         array = array.astype(float, copy=False)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise Refusal(f"{name} must be an array of real numbers: {error}") from None
     if array.size == 0:
         raise Refusal(f"{name} is empty")
@@ -36,7 +37,8 @@ def finite(name: str, values: ArrayLike) -> Array:
 def matrix(name: str, values: ArrayLike, width: int | None = None, *, stacked: bool = False) -> Array:
     """Check a matrix with samples as rows. If `stacked`, it may have one leading axis of runs."""
     array = finite(name, values)
-    if array.ndim not in (2, 2 + stacked):
+    allowed_axes = (2, 3) if stacked else (2,)
+    if array.ndim not in allowed_axes:
         hint = f"one input is {name}[:, None], and one sample is {name}[None]"
         raise Refusal(f"{name} must have shape (samples, inputs), not {array.shape}; {hint}")
     if width is not None and array.shape[-1] != width:
@@ -47,7 +49,8 @@ def matrix(name: str, values: ArrayLike, width: int | None = None, *, stacked: b
 def vector(name: str, values: ArrayLike, length: int | None = None) -> Array:
     """Check a vector. A single column counts as one, so that it can never broadcast against a row."""
     array = finite(name, values)
-    if array.shape[1:] not in ((), (1,)) or array.ndim == 0:
+    is_column = array.ndim == 2 and array.shape[1] == 1
+    if array.ndim != 1 and not is_column:
         raise Refusal(f"{name} must have shape (samples,), not {array.shape}")
     if length is not None and len(array) != length:
         raise Refusal(f"{name} has {len(array)} values, but {length} are needed, one for each sample")
@@ -55,9 +58,12 @@ def vector(name: str, values: ArrayLike, length: int | None = None) -> Array:
 
 
 def positive(name: str, value: Any, *, or_zero: bool = False) -> None:
-    """Check a setting that must be a finite number above zero."""
-    if not (isinstance(value, Real) and math.isfinite(value) and (float(value) > 0 or (or_zero and value == 0))):
-        raise Refusal(f"{name} must be a {'non-negative' if or_zero else 'positive'} number, not {value!r}")
+    """Check a setting that must be a finite number above zero, or may also be zero."""
+    is_number = isinstance(value, Real) and math.isfinite(value)
+    if or_zero and not (is_number and value >= 0):
+        raise Refusal(f"{name} must be a non-negative number, not {value!r}")
+    if not or_zero and not (is_number and value > 0):
+        raise Refusal(f"{name} must be a positive number, not {value!r}")
 
 
 def count(name: str, value: Any, least: int = 1) -> None:

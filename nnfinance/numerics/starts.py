@@ -17,13 +17,18 @@ def settle(
 
     The matrices may have a leading axis of starts. Each then stops on its own, and costs nothing afterwards.
     """
-    result, moving = W.copy(), np.full(W.shape[:-2], True)
+    result = W.copy()
+    moving = np.full(W.shape[:-2], True)  # over all the starts, while W and `given` keep only those that move
     for _ in range(max_iter):
-        W, before = step(W, *given), W
-        if np.count_nonzero(stop := change(W, before) < tol):
-            result[moving], moving[moving.copy()] = W, ~stop
-            if stop.all():
+        before = W
+        W = step(W, *given)
+        settled = change(W, before) < tol
+        if np.count_nonzero(settled):
+            result[moving] = W
+            moving[moving.copy()] = ~settled
+            if settled.all():
                 return result, ~moving
-            W, given = W[~stop], tuple(matrix[~stop] for matrix in given)
+            W = W[~settled]
+            given = tuple(matrix[~settled] for matrix in given)
     result[moving] = W
     return result, ~moving

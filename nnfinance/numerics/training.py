@@ -1,6 +1,6 @@
 """What a BP network is trained on and started from, and the signs that its training failed."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from itertools import pairwise
 from typing import Any
 
@@ -39,9 +39,11 @@ class Samples:
         X = checks.matrix("X", X, stacked=True)
         y = _targets(y, X)
         checks.settings(runs=runs, hidden=hidden)
-        self.seeds = _seeds(seed)
+        seeds: Any = seed if isinstance(seed, Sized) and np.iterable(seed) else [seed]
+        if len(seeds) == 0:
+            raise Refusal("seed is an empty list; give at least one")
         self.runs_per_seed = int(runs)
-        self.runs = self.runs_per_seed * len(self.seeds)
+        self.runs = self.runs_per_seed * len(seeds)
         if X.ndim == 3 and len(X) != self.runs:
             raise Refusal(f"X holds inputs for {len(X)} runs, but runs is {self.runs}")
 
@@ -51,12 +53,15 @@ class Samples:
         self.parameters = sum((below + 1) * units for below, units in pairwise(self.sizes))  # of one network
         limits.require("bp activations", self.runs * self.n * sum(self.sizes))
         limits.require("bp weights", self.runs * sum(below * units for below, units in pairwise(self.sizes)))
+        for each in seeds:
+            checks.settings(seed=each)
 
         expect(self.runs * self.n * max(self.sizes))
         self.x, self.y = X.copy().mT, y.copy().mT
+        self.seeds = [int(each) for each in seeds]
         self.generators = {seed: checks.generator(seed) for seed in self.seeds}
 
-    def initial_weights(self) -> tuple[list[Array], list[Array]]:
+    def initial_weights(self) -> tuple[Layers, Layers]:
         """Draw weights of variance 1/inputs, which leaves a unit on standardised data unsaturated. Biases are 0."""
         w = []
         for below, units in pairwise(self.sizes):
@@ -83,16 +88,6 @@ def _targets(y: ArrayLike, X: Array) -> Array:
     if y.shape[:-1] in row_shapes:
         return y
     raise Refusal(f"y must have shape ({n},) or ({n}, outputs), one row for each sample, not {y.shape}")
-
-
-def _seeds(seed: int | Sequence[int]) -> list[Any]:
-    """Check one seed or several, and give them as a list."""
-    seeds = np.array(seed, dtype=object).ravel().tolist()
-    if not seeds:
-        raise Refusal("seed is an empty list; give at least one")
-    for each in seeds:
-        checks.settings(seed=each)
-    return seeds
 
 
 def rate_per_run(live: NDArray[np.bool_], eta: float) -> float | Array:
@@ -133,22 +128,42 @@ def refuse_overflow(biases: Array) -> None:
         raise TrainingFailed("the BP network diverged")
 
 
-def refuse_divergence(cost: Array, y: Array, remedy: str) -> None:
+def refuse_divergence(cost: Array, y: Array) -> None:
     """Refuse a cost a hundred times worse than an untrained network's, whose outputs are of the order of 1."""
-    outputs = y.shape[-2]
-    untrained = outputs * (1 + np.mean(y**2))
+    untrained = (1 + y**2).sum(axis=-2).mean(axis=-1)
     if not (cost <= 100 * untrained).all():
-        raise TrainingFailed("the BP network diverged", remedy)
+        raise TrainingFailed("the BP network diverged")
 
 
-def refuse_saturation(predicted: Array, y: Array, derivatives: Layers, remedy: str) -> None:
+def refuse_saturation(predicted: Array, y: Array, derivatives: Layers) -> None:
     """Refuse a run that predicts one number because a whole layer sits where σ′ is nearly 0, and so cannot learn.
 
     predicted: (runs, outputs, samples), derivatives: σ′ of each sigmoid layer, (runs, units, samples)
     """
-    spread = (y - y[..., :1]).std(axis=-1)  # the subtraction makes a constant target's spread exactly 0
-    constant = (predicted.std(axis=-1) < 0.01 * spread).all(axis=-1)
+    constant = (predicted.std(axis=-1) < 0.01 * _deviation(y)).all(axis=-1)
     for derivative in derivatives:
         stuck = np.abs(derivative).mean(axis=(-2, -1)) < 0.01  # the logistic's σ′ is 0.25 at its steepest
         if (constant & stuck).any():
-            raise TrainingFailed("the BP network saturated and predicts a constant", remedy)
+            raise TrainingFailed("the BP network saturated and predicts a constant")
+
+
+def refuse_poor_fit_to_large_values(cost: float, x: Array, y: Array) -> None:
+    """Refuse a converged network that explains a tenth less of the variance than a line does, if the data is unscaled.
+
+    On scaled data such a fit is only an unlucky local minimum, which the network's cost shows.
+    x: (inputs, samples), y: (outputs, samples)
+    """
+    largest_rms = np.sqrt(np.mean(np.vstack([x, y]) ** 2, axis=-1).max())
+    variance = (_deviation(y) ** 2).sum()
+    if largest_rms < 10 or variance == 0:
+        return
+    design = np.vstack([x - x.mean(axis=-1, keepdims=True), np.ones(x.shape[-1])]).T
+    residuals = y.T - design @ np.linalg.lstsq(design, y.T)[0]
+    squared_error = 2 * cost
+    if squared_error > (residuals**2).mean(axis=0).sum() + 0.1 * variance:
+        raise TrainingFailed("the BP network saturated and fits worse than a straight line", SCALE)
+
+
+def _deviation(y: Array) -> Array:
+    """Give each output's standard deviation. The subtraction makes a constant's exactly 0."""
+    return (y - y[..., :1]).std(axis=-1)
