@@ -15,7 +15,7 @@ from nnfinance.forecast.rows import UNTRAINED
 from nnfinance.forecast.scores import SAME
 from nnfinance.report import catalogue, folder
 from nnfinance.report.tables import assignments, label
-from nnfinance.studies import ma2021
+from nnfinance.studies import liu2011, ma2021
 
 REMARKS = {
     "ma2021_table3": "We drop the negative eigenvalues of the sigmoid kernel's matrix. LIBSVM would stop at a local "
@@ -78,7 +78,7 @@ def _exhibits(result: Reproduction, name: str) -> Iterator[str]:
             heading += f", Set {exhibit.series[0][-1]}"
         yield f"### {heading}"
         if exhibit.kind == "figure":
-            yield f"![]({exhibit.name}.png)"
+            yield f"![{exhibit.name}]({exhibit.name}.png)"
         else:
             table = exhibit.output([result.studies[key] for key in exhibit.series]).table
             yield table.markdown()
@@ -109,14 +109,25 @@ def _readings(result: Reproduction, paper: str) -> Iterator[str]:
     yield f"![Each model's error under every reading](readings_{paper}.png)"
     yield summary.medians_table(result, paper).markdown()
     if paper == "liu2011":
-        converged = select(result.readings, dataset="set1", reading=ON_OTHER_PERIODS[paper][1].name)
-        bp, pca = (median(e["rmse_over_linear"] for e in select(converged, model=model)) for model in ("bp", "pca-bp"))
-        yield (
-            f"At convergence on Set 1, BP's training RMSE is {bp:.2f} of a linear regression's, and PCA-BP's "
-            f"{pca:.2f}. ICA-BP depends on FastICA's start, since the component that RHD calls noise can carry the "
-            "price level."
-        )
+        yield _at_convergence(result)
     yield f"![Each model's error in other periods](periods_{paper}.png)"
+
+
+def _at_convergence(result: Reproduction) -> str:
+    converged = select(result.readings, reading=ON_OTHER_PERIODS["liu2011"][1].name)
+
+    def middle(key: str, model: str, measure: str) -> float:
+        return median(entry[measure] for entry in select(converged, dataset=key, model=model))
+
+    gaps = []
+    for key, published in liu2011.PUBLISHED.items():
+        gaps += [abs(middle(key, "pca-bp", name) / value - 1) for name, value in published["pca-bp"].items()]
+    return (
+        f"At convergence, PCA-BP's four errors are within {max(gaps):.0%} of the published ones. On Set 1, BP's "
+        f"training RMSE is then {middle('set1', 'bp', 'rmse_over_linear'):.2f} of a linear regression's, and PCA-BP's "
+        f"{middle('set1', 'pca-bp', 'rmse_over_linear'):.2f}. ICA-BP depends on FastICA's start, since the component "
+        "that RHD calls noise can carry the price level."
+    )
 
 
 def _method(result: Reproduction) -> Iterator[str]:

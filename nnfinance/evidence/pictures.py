@@ -48,7 +48,7 @@ def finding(result: Reproduction) -> Picture:
             if model in published:
                 ratio = published[model]["rmse"] / on_levels["naive"].rmse
                 dashed = {"color": style.colour(model), "ls": (0, (2, 1)), "label": f"{label(model)}, published"}
-                levels.plot([ratio, ratio], [y - 0.2, y + 0.2], **dashed)
+                levels.plot([ratio, ratio], [y - 0.15, y + 0.15], **dashed)
 
     for ax, name in [(levels, "On price levels, as in the papers"), (changes, "On log changes (note the scale)")]:
         ax.axvline(1, **LAST_PRICE)
@@ -102,7 +102,7 @@ def _readings(
             ax.hlines(np.median(_column(by_model["naive"], criterion)), column - 0.5, column + 0.5, **LAST_PRICE)
             ax.axvline(column + 0.5, color=style.SHADE, lw=0.8, zorder=0)
             if reading.looks_ahead:
-                ax.axvspan(column - 0.5, column + 0.5, color="#efefef", zorder=0, label="Looks ahead")
+                ax.axvspan(column - 0.5, column + 0.5, color="#fdf0dc", zorder=0, label="Looks ahead")
         ax.set(title=result.studies[key].data.title, ylabel=unit, xlim=(-0.5, len(readings) - 0.5))
         ax.grid(False, axis="x")
     axes[-1].set_xticks(range(len(readings)), [reading.name.replace(", ", ",\n") for reading in readings])
@@ -110,15 +110,18 @@ def _readings(
 
 
 def periods_ma2021(result: Reproduction) -> Picture:
-    return _periods(result, "ma2021", FIVE)
+    return _periods(result, "ma2021", FIVE, days_apart=70)
 
 
 def periods_liu2011(result: Reproduction) -> Picture:
-    return _periods(result, "liu2011", THREE)
+    return _periods(result, "liu2011", THREE, days_apart=0)
 
 
-def _periods(result: Reproduction, paper: str, models: Sequence[str]) -> Picture:
-    """Draw a row of panels for each series, a column for each reading, and in them a dot for each period."""
+def _periods(result: Reproduction, paper: str, models: Sequence[str], days_apart: int) -> Picture:
+    """Draw a row of panels for each series, a column for each reading, and in them a dot for each period.
+
+    A period's models stand `days_apart`, so that they do not hide each other.
+    """
     readings = ON_OTHER_PERIODS[paper]
     by_series = grouped(select(result.periods, paper=paper), "dataset")
     title = f"{paper} on other periods: test RMSE as a multiple of the last price's. Lower is better"
@@ -126,9 +129,10 @@ def _periods(result: Reproduction, paper: str, models: Sequence[str]) -> Picture
     for row, (key, entries) in zip(axes, by_series.items()):
         data = result.studies[key].data
         for ax, reading in zip(row, readings):
-            for model in models:
+            for k, model in enumerate(models):
                 own = select(entries, reading=reading.name, model=model)
-                ends = np.array(_column(own, "end"), dtype="datetime64[D]")
+                apart = np.timedelta64((k - len(models) // 2) * days_apart, "D")
+                ends = np.array(_column(own, "end"), dtype="datetime64[D]") + apart
                 dots(ax, ends, _column(own, "ratio"), _column(own, "trained"), model, size=4)
             ax.axhline(1, **LAST_PRICE)
             ax.axvspan(*data.prices.dates[[-data.test, -1]], color=style.SHADE, zorder=0, label="The paper's own test")

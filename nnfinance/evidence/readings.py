@@ -37,7 +37,7 @@ def trainings(as_printed: dict[str, Any], otherwise: dict[str, Any]) -> list[Opt
     ours = {"optimiser": "sgd", "output": "linear", "step": "mean"} | otherwise
     printed = ours | {"output": "sigmoid", "step": "sum"} | as_printed
     return [
-        Option("ours", "under our training", ours),
+        Option("ours", "with a linear output unit and gradient descent", ours),
         Option("as printed", "when trained as the paper prints it", printed),
         Option("to convergence", "when trained to convergence", ours | {"optimiser": "lm"}),
     ]

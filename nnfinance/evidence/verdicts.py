@@ -29,18 +29,17 @@ class Tried:
         """Say under which readings the claim is met, such as "only when trained to convergence"."""
         meeting = [reading for reading, met in zip(self.readings, self.met) if met]
         if len(meeting) == len(self.readings):
-            return "under every reading"
+            return "whatever the settings"
         if not meeting:
-            return "under no reading"
-        if len(meeting) == 1:
-            return f"only {meeting[0].training.phrase}, and then only {meeting[0].choice.phrase}"
-        for option in (meeting[0].training, meeting[0].choice):
-            taking = [reading for reading in self.readings if option in (reading.training, reading.choice)]
-            if all(reading in taking for reading in meeting):
-                if len(meeting) == len(taking):
-                    return f"only {option.phrase}"
-                return f"only {option.phrase}, and then under {len(meeting)} of those {len(taking)} readings"
-        return f"under {len(meeting)} of the {len(self.readings)} readings"
+            return "with none of the settings"
+        first = meeting[0]
+        if meeting == [reading for reading in self.readings if reading.training == first.training]:
+            return f"only {first.training.phrase}"
+        if meeting == [reading for reading in self.readings if reading.choice == first.choice]:
+            return f"only {first.choice.phrase}"
+        if all(reading.choice == first.choice for reading in meeting):
+            return f"only {first.choice.phrase}, and then with {len(meeting)} of the 3 ways to train"
+        return f"with {len(meeting)} of the {len(self.readings)} ways to fill in the settings"
 
 
 @dataclass(frozen=True)
@@ -126,9 +125,9 @@ def ranking(text: str, rule: str, test: Callable[[Outcome], bool], says: str, se
         count = len(tried.ours)
         most = max(sum(test(outcome) for outcome in each.values()) for each in tried.outcomes)
         if most == 0:
-            return f"{says} on none of the {count} {series}, under any reading."
+            return f"{says} on none of the {count} {series}, whatever the settings."
         if most < count:
-            return f"{says} on at most {most} of the {count} {series}, under any reading."
+            return f"{says} on at most {most} of the {count} {series}, whatever the settings."
         every = "both" if count == 2 else f"all {count}"
         return f"{says} on {every} {series} {tried.when}."
 

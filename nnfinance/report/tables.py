@@ -78,7 +78,7 @@ class Table:
 
     def markdown(self) -> str:
         rule = ["---" if i < self.text_columns else "--:" for i in range(len(self.header))]
-        return "\n".join(f"| {' | '.join(row)} |" for row in (self.header, rule, *self.rows))
+        return "\n".join(f"|{' |'.join(row)}|" for row in (self.header, rule, *self.rows))
 
     def _repr_html_(self) -> str:
         def line(tag: str, cells: Sequence[str]) -> str:

@@ -23,7 +23,7 @@ def largest_mape(stocks: Outcomes) -> float:
 
 def about_mape(tried: Tried) -> str:
     largest = [largest_mape(stocks) for stocks in tried.outcomes]
-    return f"The largest is {largest[0]:.0f}% under our reading, and {min(largest):.1f}% under the kindest."
+    return f"The largest is {largest[0]:.0f}% under our reading, and {min(largest):.1f}% under the most favourable."
 
 
 def wins(stocks: Outcomes) -> int:
@@ -35,7 +35,7 @@ def about_wins(tried: Tried) -> str:
     most = max(wins(stocks) for stocks in tried.outcomes)
     count = f"at most {most}" if most else "none"
     forecasts = len(FIVE) * len(tried.ours)
-    return f"Under any reading, {count} of the {forecasts} forecasts beat the last price by more than chance."
+    return f"Of the {forecasts} forecasts, {count} beat the last price by more than chance, whatever the settings."
 
 
 def instability(stocks: Outcomes) -> float:
@@ -48,9 +48,8 @@ def about_stability(tried: Tried) -> str:
     spreads = [instability(stocks) for stocks in tried.outcomes]
     luck = min(stock.median("bp", "mse_standard_error") for stock in tried.ours.values())
     return (
-        f"From seed to seed its errors vary by up to {min(spreads):.0%} under the steadiest reading and "
-        f"{max(spreads):.0%} under the least steady; we ask for {STABLE:.0%}, and the luck of the test weeks "
-        f"moves its MSE by {luck:.0%} or more."
+        f"Its errors vary with the seed by {min(spreads):.0%} to {max(spreads):.0%}, depending on the reading; we ask "
+        f"for under {STABLE:.0%}, and chance in the test weeks alone moves its MSE by {luck:.0%} or more."
     )
 
 
@@ -95,7 +94,7 @@ CLAIMS = (
         "SVR is second, 10% behind BP",
         "Second of the five on each stock, with errors over 1.1 times BP's",
         svr_is_a_distant_second,
-        says="That is so",
+        says="SVR is second by that margin",
         series="stocks",
     ),
     Claim(
@@ -115,21 +114,21 @@ CLAIMS = (
         "The linear kernel is SVR's best",
         "First of the four on each stock",
         lambda stock: stock.is_first("svr-linear", ["svr", *OTHER_KERNELS]),
-        says="It is best",
+        says="The linear kernel is best",
         series="stocks",
     ),
     ranking(
         "BP beats linear SVR",
         "Lower errors on each stock",
         lambda stock: stock.beats("bp", "svr-linear"),
-        says="It does",
+        says="BP is ahead",
         series="stocks",
     ),
     ranking(
         "Dynamic GRNN beats static",
         "Lower errors on each stock",
         lambda stock: stock.beats("grnn", "grnn-static"),
-        says="It does",
+        says="The dynamic one is ahead",
         series="stocks",
     ),
     Claim(
