@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Iterator
-from dataclasses import fields
 from statistics import median
 
 from nnfinance.evidence import summary
@@ -14,7 +13,7 @@ from nnfinance.evidence.verdicts import REDRAWS, STEADY
 from nnfinance.forecast.rows import UNTRAINED
 from nnfinance.forecast.scores import SAME
 from nnfinance.report import catalogue, folder
-from nnfinance.report.tables import assignments, label
+from nnfinance.report.tables import label
 from nnfinance.studies import liu2011, ma2021
 
 REMARKS = {
@@ -137,9 +136,6 @@ def _method(result: Reproduction) -> Iterator[str]:
         "defaults that `nnfinance figure` lists. Scores are one step ahead, on the test rows. `results.json` "
         "has them all."
     )
-    for name, paper in catalogue.PAPERS.items():
-        given = {each.name: each.default for each in fields(paper.settings) if each.metadata["given"] and each.default}
-        yield f"{name} gives {assignments(given)}."
     if not result.sample:
         yield from _how_claims_are_judged()
     yield (

@@ -47,9 +47,9 @@ def listing(kind: str) -> Iterator[str]:
     for name, paper in PAPERS.items():
         rows = []
         for setting in fields(paper.settings):
-            about = setting.metadata["about"]
+            about = setting.metadata.get("about", "")
             if get_origin(setting.type) is Literal:
                 about += f" ({', '.join(get_args(setting.type))})"
-            whose = "the paper's" if setting.metadata["given"] else "ours"
+            whose = "the paper's" if setting.metadata.get("given") else "ours"
             rows.append([f"{setting.name}={setting.default}", whose, about])
         yield aligned([f"--set for {name}", "default", ""], rows, 3)

@@ -71,13 +71,12 @@ def _check(setting: Field[Any], value: Any) -> None:
     kinds = get_args(setting.type) or (setting.type,)
     if value is None and type(None) in kinds:
         return
+    may_be_zero = name in ("threshold", "epsilon") or setting.default == 0
     if get_origin(setting.type) is Literal:
         checks.one_of(name, value, kinds)
-    elif name in checks.RULES:
-        checks.RULES[name](name, value)
     elif int in kinds:
-        checks.count(name, value)
+        checks.count(name, value, least=0 if may_be_zero else 1)
     elif float in kinds:
-        checks.positive(name, value)
+        checks.positive(name, value, or_zero=may_be_zero)
     if name in limits.LIMITS:
         limits.require(name, value)
