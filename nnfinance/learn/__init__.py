@@ -1,1 +1,1 @@
-"""One list of the equations with example arguments, and the table of derivatives and exercises made from it."""
+"""What a student runs on the equations: `gradcheck` (in diagnosis/), `exercises` and `notebook`."""

@@ -1,11 +1,18 @@
-"""The files in answers/ are plain transcriptions of the stubs: `.T`, `sum(axis=1)`, loops, and no axis of runs."""
+"""The files in answers/ are plain transcriptions of the stubs: `.T`, `sum(axis=1)`, loops, and no axis of runs.
 
+Students keep such files from one version to the next, so the names and the arguments in them must not change.
+"""
+
+import errno
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
-from nnfinance.learn import commands as learning
+from nnfinance.errors import Refusal
+from nnfinance.learn import commands
 from nnfinance.learn.equations import METHODS, equations
+from nnfinance.learn.exercises import marking
 
 each_method = pytest.mark.parametrize("method", METHODS)
 
@@ -22,7 +29,7 @@ def hand_in(tmp_path, monkeypatch, capsys):
     def run(method, text=None):
         if text is not None:
             Path(f"{method}_exercises.py").write_text(text, encoding="utf-8")
-        return learning.exercises(method), capsys.readouterr().out
+        return commands.exercises(method), capsys.readouterr().out
 
     return run
 
@@ -31,7 +38,8 @@ def hand_in(tmp_path, monkeypatch, capsys):
 def test_a_new_file_has_every_formula_and_is_all_to_do(method, hand_in):
     assert hand_in(method)[0] == 0
     text = Path(f"{method}_exercises.py").read_text(encoding="utf-8")
-    assert all((equation.function.__doc__ or "") in text for equation in equations(method))
+    for equation in equations(method):
+        assert all(line.strip() in text for line in (equation.function.__doc__ or "").splitlines())
     assert text.count("raise NotImplementedError") == len(equations(method))
     status, out = hand_in(method)
     assert (status, out.splitlines()[-1]) == (0, f"0 right, 0 wrong, {len(equations(method))} to do.")
@@ -47,10 +55,11 @@ def test_a_plain_transcription_passes_and_fits_the_same_model(method, hand_in):
 
 
 @each_method
-def test_every_reference_function_passes(method, hand_in):
-    paths = {tuple(equation.name.split(".")[:2]) for equation in equations(method)}
-    status, out = hand_in(method, "".join(f"from nnfinance.{module} import {name}\n" for module, name in paths))
-    assert (status, "The two fits agree" in out) == (0, True)
+def test_importing_our_functions_answers_nothing(method, hand_in):
+    modules = {equation.module for equation in equations(method)}
+    status, out = hand_in(method, "".join(f"from nnfinance.{module} import *\n" for module in modules))
+    assert status == 0
+    assert f"0 right, 0 wrong, {len(equations(method))} to do" in out
 
 
 @each_method
@@ -86,6 +95,7 @@ def slipped(function):
         ("svr", "abs(residual) -", "sum(abs(residual)) -", "slack", "erratum"),
         ("svr", " + cost * sum(xi)", "", "primal_objective", "erratum"),
         ("lssvm", "b * np.ones(len(y))", "b * np.eye(len(y))", "constraint", "The shape is"),
+        ("marquardt", "-np.linalg", "np.linalg", "damped_step", "sign is flipped"),
         ("lssvm", "w + phi.T", "w - phi.T", "kkt_conditions", "erratum"),
     ],
 )
@@ -108,10 +118,130 @@ def test_a_function_may_rest_on_one_that_is_still_to_do(hand_in):
     assert (status, "1 right, 0 wrong" in out) == (0, True)
 
 
-def test_an_answer_may_call_the_package(hand_in):
-    names = [equation.name.partition(".")[2] for equation in equations("pca")]
-    text = "from nnfinance import pca\n" + "".join(f"def {name}(*a): return pca.{name}(*a)\n" for name in names)
-    assert "The two fits agree" in hand_in("pca", text)[1]
+@pytest.mark.parametrize(
+    ("method", "text"),
+    [
+        ("bp", "from nnfinance import bp\ndef sigmoid(z, slope): return bp.sigmoid(z, slope) + 0"),
+        ("bp", "from nnfinance.bp import sigmoid as ours\nsigmoid = lambda *arguments: ours(*arguments)"),
+        ("svr", "from nnfinance import kernels\nclass Linear(kernels.Linear): pass"),
+        ("svr", "class Linear:\n    def __call__(self, U, V): return self(U, V)"),
+    ],
+)
+def test_an_answer_that_calls_our_function_of_that_name_is_still_to_do(method, text, hand_in):
+    _, out = hand_in(method, text)
+    assert "0 right, 0 wrong" in out
+    assert "nnfinance's own function" in out
+
+
+def test_an_answer_may_call_our_other_functions_even_if_they_call_ours_of_its_name(hand_in):
+    text = "from nnfinance import pca\ndef centre(x, mean): return pca.standardise(x, mean, 1.0)"
+    assert "1 right, 0 wrong" in hand_in("pca", text)[1]
+
+
+@pytest.mark.parametrize(
+    ("method", "text", "argument"),
+    [
+        ("bp", "def sigmoid_derivative(a, slope):\n    a *= 1 - a\n    return slope * a", "a"),
+        ("bp", "def sgd_update(p, g, rate):\n    p -= rate * g\n    return p", "parameter"),
+        ("bp", answers("bp").replace("    w, b = list(w), list(b)\n", ""), "w and b"),
+        ("rhd", answers("rhd").replace("    errors[list", "    dropped += dropped\n    errors[list"), "dropped"),
+    ],
+    ids=["array", "update", "lists", "longer list"],
+)
+def test_an_answer_that_changes_an_argument_is_wrong(method, text, argument, hand_in):
+    status, out = hand_in(method, text)
+    assert (status, " 1 wrong" in out) == (1, True)
+    assert f"It changes what it was given as {argument}," in out
+
+
+def test_a_complex_result_is_right_only_if_it_is_real(hand_in):
+    text = "def centre(x, mean): return x - mean + {}"
+    assert "1 right" in hand_in("pca", text.format("0j"))[1]
+    assert "should be real numbers" in hand_in("pca", text.format("1j"))[1]
+
+
+def test_an_endless_loop_is_stopped_at_its_line(hand_in, monkeypatch):
+    monkeypatch.setattr(marking, "SECONDS_PER_CALL", 0.01)
+    status, out = hand_in("bp", "def sigmoid(z, slope):\n    while True: print(z)")
+    assert status == 1
+    assert "EndlessLoop at bp_exercises.py, line 2, in sigmoid" in out
+    assert len(out.splitlines()) < 60
+
+
+def test_ctrl_c_names_the_function_and_the_line(hand_in, capsys):
+    with pytest.raises(KeyboardInterrupt):
+        hand_in("bp", "def sigmoid(z, slope):\n    raise KeyboardInterrupt")
+    assert "bp_exercises.py, line 2, in sigmoid" in capsys.readouterr().err
+
+
+def test_a_print_is_shown_for_the_failing_input_only(hand_in):
+    noisy = answers("pca").replace("    return x - mean", "    print('here', x.shape)\n    return x - mean")
+    assert "here" not in hand_in("pca", noisy)[1]
+    _, out = hand_in("pca", noisy.replace("return x - mean", "return x - mean[0]"))
+    assert out.count("here") == 1
+    assert "here (2, 2)" in out
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "def activation(w, a, b, slope): return weighted_input(w, None, b)",
+        "def activation(w, a, b, slope): return numpy.linalg.inv(w[0])",
+        "def activation(w, a): return w @ a",
+    ],
+)
+def test_an_error_points_to_the_students_line_wherever_it_is_raised(definition, hand_in):
+    assert "bp_exercises.py, line 2" in hand_in("bp", f"import numpy\n{definition}")[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def sigmoid(z, slope): return 1 / (1 + 2.5 ** (-slope * z))",
+        "def quadratic_cost(a, y): return ((y - a) ** 2).sum() / 2",
+        "def hidden_size_liu(inputs): return 2 * inputs + 1 + (inputs == 1)",
+    ],
+)
+def test_a_factor_that_differs_between_inputs_is_not_mentioned(text, hand_in):
+    status, out = hand_in("bp", text)
+    assert status == 1
+    assert "times" not in out
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("cp1252", "café"), ("gbk", "梯度"), ("utf-16", "σ"), ("utf-16-le", "sigma")]
+)
+@pytest.mark.parametrize("lines_before", [0, 5])
+def test_a_file_in_another_encoding_is_told_to_be_utf_8(encoding, word, lines_before, hand_in):
+    Path("bp_exercises.py").write_text("\n" * lines_before + f"# {word}\n", encoding=encoding)
+    with pytest.raises(Refusal, match="save it as UTF-8"):
+        hand_in("bp")
+
+
+def test_a_file_from_notepad_is_read(hand_in):
+    assert "1 right" in hand_in("bp", "\ufeffdef hidden_size_liu(inputs):\r\n    return 2 * inputs + 1\r\n")[1]
+
+
+def test_a_failed_write_leaves_no_file(hand_in, monkeypatch):
+    usual_open = Path.open
+
+    def open_on_a_full_disk(path, *arguments, **options):
+        file = usual_open(path, *arguments, **options)
+        file.write("half")
+        file.write = Mock(side_effect=OSError(errno.ENOSPC, "No space left on device"))
+        return file
+
+    monkeypatch.setattr(Path, "open", open_on_a_full_disk)
+    with pytest.raises(Refusal, match=r"bp_exercises.py: No space left"):
+        hand_in("bp")
+    assert list(Path().iterdir()) == []
+
+
+def test_answers_written_into_the_stubs_of_a_class_are_marked(hand_in):
+    hand_in("svr")
+    before, kernel, after = Path("svr_exercises.py").read_text(encoding="utf-8").partition("class Linear")
+    after = after.replace("raise NotImplementedError", "return U @ V.T", 1)
+    assert "1 right, 0 wrong" in hand_in("svr", before + kernel + after)[1]
 
 
 @pytest.mark.parametrize(("on_many", "said"), [("2 * z", "DISAGREE"), ("z[99]", "IndexError at pca_exercises.py")])
@@ -128,5 +258,5 @@ def test_a_file_that_does_not_run_gets_its_line(line, hand_in):
 
 
 def test_an_unknown_method_lists_the_known_ones(hand_in):
-    with pytest.raises(ValueError, match="bp, rbf, grnn, svr, lssvm, ica, rhd, pca"):
+    with pytest.raises(Refusal, match="bp, rbf, grnn, svr, lssvm, ica, rhd, pca, marquardt"):
         hand_in("../bp")

@@ -55,11 +55,11 @@ def backpropagate(w, a, y, slope=1.0, output="linear"):
 
 
 def sgd_update(parameter, gradient_sum, rate):
-    parameter -= rate * gradient_sum
-    return parameter
+    return parameter - rate * gradient_sum
 
 
 def train_epoch(w, b, batches, eta, slope=1.0, output="linear", step="mean"):
+    w, b = list(w), list(b)
     for x, y in batches:
         dw, db = backpropagate(w, forward(w, b, x, slope, output), y, slope, output)
         rate = eta if step == "sum" else eta / x.shape[1]

@@ -53,7 +53,7 @@ def fixed_point_step(W, z, G):
 
 
 def deflate(w, found):
-    w -= sum((w @ row) * row for row in found)
+    w = w - sum((w @ row) * row for row in found)
     return w / np.linalg.norm(w)
 
 
