@@ -24,7 +24,7 @@ def in_layout(found: Array, right: Array) -> str:
 
 def in_scale(found: Array, right: Array) -> str:
     """Point out a flipped sign, or a constant factor. Both arrays have one shape."""
-    if not right.any() or not np.isfinite([found, right]).all() or _close(found, right):
+    if not right.any() or not np.isfinite(np.append(found, right)).all() or _close(found, right):
         return ""
     if _close(-found, right):
         return "The sign is flipped."
@@ -38,4 +38,6 @@ def in_scale(found: Array, right: Array) -> str:
 
 
 def _close(values: Array, right: Array) -> bool:
-    return values.shape == right.shape and bool(np.all(np.abs(values - right) <= CLOSE * np.abs(right).max(initial=0)))
+    if values.shape != right.shape or not np.isfinite(right).all():
+        return False
+    return bool(np.all(np.abs(values - right) <= CLOSE * np.abs(right).max(initial=0)))

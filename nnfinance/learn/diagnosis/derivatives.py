@@ -115,8 +115,8 @@ def _by_input(delta: Any, x: Array) -> Array:
 
 
 def _sigmoid_derivative(draw: Numbers) -> Derivative:
-    def f(z: Array) -> Array:
-        return bp.sigmoid(z, SLOPE).sum()
+    def f(z: Array) -> float:
+        return float(bp.sigmoid(z, SLOPE).sum())
 
     def gradient(z: Array) -> Array:
         return bp.sigmoid_derivative(bp.sigmoid(z, SLOPE), SLOPE)
@@ -147,8 +147,8 @@ def _hidden_delta(draw: Numbers) -> Derivative:
     def hidden(x: Array) -> Array:
         return bp.forward([w, w_next], [b, b_next], x, SLOPE, "linear")[1]
 
-    def cost(x: Array) -> Array:
-        return (delta_next * bp.weighted_input(w_next, hidden(x), b_next)).sum()
+    def cost(x: Array) -> float:
+        return float((delta_next * bp.weighted_input(w_next, hidden(x), b_next)).sum())
 
     def gradient(x: Array) -> Array:
         return _by_input(bp.hidden_delta(w_next.copy(), delta_next.copy(), hidden(x), SLOPE), x)
@@ -161,8 +161,8 @@ def _layer_gradients(draw: Numbers) -> Iterator[Derivative]:
     a = draw.signed(INPUTS, SAMPLES)
     delta = draw.signed(UNITS, SAMPLES)
 
-    def cost(w: Array, b: Array) -> Array:
-        return (delta * bp.weighted_input(w, a, b)).sum()
+    def cost(w: Array, b: Array) -> float:
+        return float((delta * bp.weighted_input(w, a, b)).sum())
 
     yield Derivative("bp.weight_gradient", "dC/dw", lambda w: cost(w, b), lambda _: bp.weight_gradient(delta, a), w)
     yield Derivative("bp.bias_gradient", "dC/db", lambda b: cost(w, b), lambda _: bp.bias_gradient(delta), b)
@@ -212,11 +212,11 @@ def _rbf(draw: Numbers) -> Iterator[Derivative]:
 
     yield Derivative("rbf.exponent_delta", "dC/d(log rho)", cost_of_exponents, by_exponents, np.log(rho))
 
-    def cost_of_centres(c: Array) -> Array:
-        return (delta * np.log(rbf.basis(rbf.centre_distances(X, c), beta))).sum()
+    def cost_of_centres(c: Array) -> float:
+        return float((delta * np.log(rbf.basis(rbf.centre_distances(X, c), beta))).sum())
 
-    def cost_of_widths(beta: Array) -> Array:
-        return (delta * np.log(rbf.basis(d2, beta))).sum()
+    def cost_of_widths(beta: Array) -> float:
+        return float((delta * np.log(rbf.basis(d2, beta))).sum())
 
     yield Derivative(
         "rbf.centre_gradient", "dC/dc", cost_of_centres, lambda c: rbf.centre_gradient(delta, X, c, beta), c
@@ -274,8 +274,8 @@ def _contrast(draw: Numbers, G: ica.Contrast) -> Iterator[Derivative]:
 def _fixed_point_step(draw: Numbers, G: ica.Contrast) -> Derivative:
     z = draw.signed(INPUTS, SAMPLES)
 
-    def mean_contrast(W: Array) -> Array:
-        return G(ica.separate(W, z)).mean(axis=1).sum()
+    def mean_contrast(W: Array) -> float:
+        return float(G(ica.separate(W, z)).mean(axis=1).sum())
 
     def first_term(W: Array) -> Array:
         """The step is E[z g] − E[g′] w, and its first term is the gradient of E[G]."""
@@ -336,8 +336,8 @@ def _normal_equations(draw: Numbers) -> Iterator[Derivative]:
     y = draw.signed(SAMPLES)
     mix = draw.signed(UNITS)
 
-    def cost(theta: Array) -> Array:
-        return ((theta @ J - y) ** 2).sum() / 2
+    def cost(theta: Array) -> float:
+        return float(((theta @ J - y) ** 2).sum() / 2)
 
     def g(theta: Array) -> Array:
         return marquardt.normal_equations(J, theta @ J - y)[1]

@@ -49,8 +49,8 @@ def _sgd_update(draw: Numbers) -> Update:
     """Step down the side of a bowl."""
     bottom = 5 * draw.signed(UNITS, INPUTS)
 
-    def cost(w: Array) -> Array:
-        return ((w - bottom) ** 2).sum() / 2
+    def cost(w: Array) -> float:
+        return float(((w - bottom) ** 2).sum() / 2)
 
     def step(w: Array) -> list[Array]:
         return [bp.sgd_update(w, w - bottom, SMALL_RATE)]

@@ -6,8 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from importlib.machinery import ModuleSpec
-from importlib.util import decode_source, module_from_spec
+from importlib.util import decode_source, module_from_spec, spec_from_file_location
 from operator import attrgetter
 from pathlib import Path
 from unittest.mock import patch
@@ -39,8 +38,9 @@ class Answers:
     def __init__(self, path: Path, source: str) -> None:
         self.path = path
         self.tree = ast.parse(source, path)
-        self.module = module_from_spec(ModuleSpec(path.stem, loader=None, origin=str(path)))
-        self.module.__file__ = str(path)
+        spec = spec_from_file_location(path.stem, path)
+        assert spec is not None  # as for any path that ends in .py
+        self.module = module_from_spec(spec)
         sys.modules[path.stem] = self.module  # where `dataclass` looks for it
         with time_limit(SECONDS_TO_LOAD, path):
             exec(compile(self.tree, path, "exec"), vars(self.module))
