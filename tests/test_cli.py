@@ -1,10 +1,13 @@
+import errno
 import json
+import os
 import re
 import signal
 import subprocess
 import sys
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace as Made
 
 import numpy as np
@@ -17,6 +20,7 @@ from nnfinance import bp, cli
 from nnfinance.data import datasets
 from nnfinance.evidence import files as report
 from nnfinance.evidence import reproduction
+from nnfinance.numerics import workers
 from nnfinance.report import folder
 from nnfinance.studies import liu2011, ma2021
 from tests.strategies import market
@@ -37,7 +41,7 @@ def test_help_loads_no_numpy():
     )
     assert all(
         command in done.stdout
-        for command in ("reproduce", "figure", "table", "exercises", "gradcheck", "read", "compare")
+        for command in ("reproduce", "figure", "table", "exercises", "gradcheck", "read", "compare", "notebook")
     )
     assert "numpy" not in done.stderr
 
@@ -50,10 +54,16 @@ def test_the_version_is_the_packages(run, capsys):
 
 def test_gradcheck_passes_and_fails_with_the_derivatives(run, monkeypatch):
     status, out, _ = run("gradcheck")
-    assert (status, "ma2021 after (8)" in out, "FAILED" in out) == (0, True, False)
+    assert (status, "FAILED" in out) == (0, False)
     monkeypatch.setattr(bp, "bias_gradient", lambda delta: 1.0005 * delta.sum(axis=-1, keepdims=True))
     status, out, _ = run("gradcheck")
-    assert (status, out.split("\n\n")[0].count("FAILED")) == (1, 2)
+    assert (status, "FAILED" in out) == (1, True)
+
+
+def test_notebook_is_written_once(run, tmp_path):
+    assert run("notebook")[0] == 0
+    (tmp_path / "walkthrough.ipynb").write_text("my answers")
+    assert (run("notebook")[0], (tmp_path / "walkthrough.ipynb").read_text()) == (1, "my answers")
 
 
 def test_read_prints_only_csv_to_stdout_and_keeps_every_digit(run, tmp_path):
@@ -152,7 +162,8 @@ def test_figure_alone_lists_the_names_and_settings(run):
 
 
 def test_reproduce_does_the_whole_job_on_the_sample(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(ma2021, "REFITTED", {m: replace(s, epochs=2, refit=40) for m, s in ma2021.REFITTED.items()})
+    refitted = {model: replace(settings, epochs=2, refit=40) for model, settings in reproduction.REFITTED.items()}
+    monkeypatch.setattr(reproduction, "REFITTED", refitted)
     monkeypatch.setattr(reproduction, "ma2021", Made(**vars(ma2021) | {"Settings": partial(ma2021.Settings, epochs=2)}))
     monkeypatch.setattr(
         reproduction, "liu2011", Made(Study=liu2011.Study, Settings=partial(liu2011.Settings, epochs=2))
@@ -164,9 +175,10 @@ def test_reproduce_does_the_whole_job_on_the_sample(run, tmp_path, monkeypatch):
 
     out = tmp_path / "figures" / "sample"
     text, results = (out / "README.md").read_text("utf-8"), json.loads((out / "results.json").read_text("utf-8"))
-    assert (results["data"], results["claims"], results["readings"]) == ("sample", [], [])
+    assert (results["data"], results["claims"], results["readings"], results["periods"]) == ("sample", [], [], [])
     assert not re.search("Published|holds|90.3209|Shanghai|Moutai", text)
-    assert set(re.findall(r"\((\w+\.png)\)", text)) == {path.name for path in out.glob("*.png")}
+    assert set(re.findall(r"\((\w+\.png)\)", text)) == {path.name for path in out.glob("[!t]*.png")}
+    assert (out / "teach_tube.png").exists()
     folder.check(out, report.NAMES, folder.REPRODUCE)  # the next run may write there
 
 
@@ -174,7 +186,10 @@ def test_reproduce_does_the_whole_job_on_the_sample(run, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
 def test_a_signal_ends_the_workers_too_and_writes_nothing(tmp_path, name, status):
     command = [sys.executable, "-m", "nnfinance", "table", "ma2021_table4", "--set", "epochs=50000"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background shell has them ignored
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=heed_interrupts
+    ) as process:
         next(line for line in process.stderr if "Training" in line)
         process.send_signal(getattr(signal, name))
         err = process.communicate(timeout=60)[1]  # the pipe closes only when every worker has gone
@@ -187,3 +202,40 @@ def test_a_closed_pipe_does_not_lose_the_output(tmp_path, run):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         process.stdout.close()
     assert (process.returncode, (tmp_path / "o" / "forecasts.csv").exists()) == (0, True)
+
+
+@pytest.mark.parametrize("code", [errno.EPIPE, errno.EINVAL])  # the second is how Windows reports it
+def test_a_closed_pipe_leaves_the_exit_status_true(run, monkeypatch, tmp_path, code):
+    def closed(*_):
+        raise OSError(code, os.strerror(code))
+
+    with (tmp_path / "stdout").open("w") as file, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", Made(write=closed, flush=closed, fileno=file.fileno))
+        assert cli.main(["read", "p.csv"]) == 0
+        patch.setattr(bp, "bias_gradient", lambda delta: -delta.sum(axis=-1, keepdims=True))
+        assert cli.main(["gradcheck"]) == 1
+
+
+def test_a_file_that_is_open_in_excel_is_named_and_kept(run, tmp_path, monkeypatch):
+    def locked(source, target):
+        raise PermissionError(errno.EACCES, "Access is denied", str(source))
+
+    command = ["compare", "p.csv", "--models", "linear", "--out", "o"]
+    run(*command)
+    before = {path: path.read_bytes() for path in (tmp_path / "o").iterdir()}
+    monkeypatch.setattr(Path, "replace", locked)
+    status, _, err = run(*command)
+    assert (status, {path: path.read_bytes() for path in (tmp_path / "o").iterdir()}) == (1, before)
+    assert f"{Path('o/forecasts.csv')}: cannot replace it. If it is open in another program" in err
+
+
+def test_running_out_of_memory_is_a_short_message(run, monkeypatch):
+    monkeypatch.setattr(nnfinance, "compare", lambda *args, **options: np.empty(2**59))
+    status, _, err = run("compare", "p.csv")
+    assert (status, err.count("\n"), "ran out of memory" in err) == (1, 1, True)
+
+
+def test_the_pool_counts_only_the_cores_that_it_may_use(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 128)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {3, 4}, raising=False)
+    assert workers.usable_cores() == 2

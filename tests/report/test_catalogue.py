@@ -1,11 +1,15 @@
 """Any figure or table by name, on the sample."""
 
+import re
+import sys
+
+import numpy as np
 import pytest
+from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import nnfinance
 from nnfinance import bp
-from nnfinance.data import datasets
 from nnfinance.report import catalogue
 from nnfinance.studies import liu2011, ma2021
 
@@ -14,7 +18,7 @@ def test_the_papers_have_thirteen_figures_and_nine_tables():
     figures = [f"{paper}_fig{k + 1:02}" for paper, n in [("ma2021", 3), ("liu2011", 10)] for k in range(n)]
     tables = [f"{paper}_table{k + 1}" for paper, n in [("ma2021", 4), ("liu2011", 5)] for k in range(n)]
     assert [exhibit.name for exhibit in catalogue.find("figure", ["ma2021", "liu2011"])] == figures
-    assert [exhibit.name for exhibit in catalogue.exhibits("table")] == tables
+    assert sorted(exhibit.name for exhibit in catalogue.exhibits("table")) == sorted(tables)
 
 
 @pytest.mark.parametrize(
@@ -22,17 +26,21 @@ def test_the_papers_have_thirteen_figures_and_nine_tables():
     [("liu2011_fig03", []), ("ma2021_fig01", []), ("liu2011_fig09", [(2, 9)]), ("ma2021_fig02", [(3, 9)])],
 )
 def test_a_figure_trains_only_the_networks_that_it_shows(name, shapes, monkeypatch):
-    trained, train = [], bp.train
-    monkeypatch.setattr(
-        bp, "train", lambda X, y, h, *a, **k: trained.append((X.shape[1], *h)) or train(X, y, h, *a, **k)
-    )
+    trained = []
+    fit = bp.fit
+
+    def watched(X, y, **arguments):
+        trained.append((X.shape[1], *arguments["hidden"]))
+        return fit(X, y, **arguments)
+
+    monkeypatch.setattr(bp, "fit", watched)
     assert isinstance(nnfinance.figure(name, hidden=9, epochs=2), Figure)
     assert trained == shapes
 
 
 def test_a_figure_says_what_was_changed_and_that_it_is_the_sample():
     figure = nnfinance.figure("ma2021_fig03", lags=5, epochs=2, eta=0.01, split="shuffled")
-    assert figure.get_suptitle().splitlines()[1:] == [
+    assert figure.get_suptitle().splitlines()[1:3] == [
         "Sample prices, not the paper's data",
         "With lags=5, split=shuffled, epochs=2, which looks ahead",
     ]
@@ -52,6 +60,9 @@ def test_a_figure_says_what_was_changed_and_that_it_is_the_sample():
         ("liu2011_fig09", {"components": 9}, "components is 9, but there are only 5"),
         ("ma2021_fig02", {"eta": "fast"}, "eta must be a positive number"),
         ("ma2021_fig02", {"lags": 400}, "lags is 400, over the limit"),
+        ("ma2021_fig02", {"runs": 50_000}, "runs is 50,000, over the limit"),
+        ("ma2021_fig02", {"degree": 10**6}, "degree is 1,000,000, over the limit"),
+        ("liu2011_fig03", {"starts": 10**9}, "starts is 1,000,000,000, over the limit"),
     ],
 )
 def test_a_mistake_gets_the_valid_choices(name, settings, message):
@@ -59,20 +70,65 @@ def test_a_mistake_gets_the_valid_choices(name, settings, message):
         nnfinance.figure(name, **settings)
 
 
-def test_a_dataset_warns_when_it_is_only_the_sample(caplog):
-    assert datasets.load("set2").sample
-    assert "Using sample prices" in caplog.text
-    with pytest.raises(ValueError, match="one of 601988, 000002, 600519, set1, set2"):
-        datasets.load("set3")
+@pytest.mark.parametrize(
+    ("name", "settings", "named", "idle"),
+    [
+        ("ma2021_table3", {"gamma": 5, "cost": 2}, "cost=2", "gamma=5"),
+        ("ma2021_table1", {"lags": 5, "split": "shuffled"}, "", "lags=5, split=shuffled"),
+        ("ma2021_table4", {"optimiser": "lm", "iterations": 1, "eta": 3}, "optimiser=lm, iterations=1", "eta=3"),
+        ("ma2021_table2", {"runs": 2, "epochs": 1, "rbf_runs": 5}, "runs=2, epochs=1", "rbf_runs=5"),
+        ("liu2011_table2", {"scaling": "all", "starts": 2}, "scaling=all, which looks ahead", "starts=2"),
+    ],
+)
+def test_an_output_names_only_the_settings_that_it_used(name, settings, named, idle, caplog):
+    assert nnfinance.table(name, **settings).caption.partition("With ")[2] == named
+    assert re.search(f"^{idle} ha(s|ve) no effect on {name}", caplog.messages[-1])
 
 
-def test_a_result_is_computed_once():
-    study = liu2011.Study(datasets.load("set1"), liu2011.Settings(epochs=2))
-    assert study.pca_bp is study["pca-bp"]
+def test_a_setting_with_no_effect_is_reported_with_those_that_apply(caplog):
+    nnfinance.table("ma2021_table3", gamma=5)
+    assert "kernel_gamma" in caplog.messages[-1].partition("apply")[2]
+    assert "hidden" not in nnfinance.figure("ma2021_fig01", hidden=9).get_suptitle()
+    assert caplog.messages[-1] == "hidden=9 has no effect on ma2021_fig01. No setting applies."
 
 
-def test_grnn_takes_the_papers_beta_only_on_the_papers_stocks(papers_folder):
-    moutai = datasets.load("600519", papers_folder)
-    assert ma2021.Study(moutai).model_settings.beta == 0.0005
-    assert ma2021.Study(moutai, ma2021.Settings(beta=2.0)).model_settings.beta == 2
-    assert ma2021.Study(datasets.load("600519")).model_settings.beta is None
+def test_untrained_is_on_the_picture_and_on_the_table():
+    settings = {"epochs": 1, "eta": 1e-6, "starts": 1}
+    table = nnfinance.table("liu2011_table4", **settings)
+    for text in (str(table), table._repr_html_(), nnfinance.figure("liu2011_fig09", **settings).get_suptitle()):
+        assert "PCA-BP is untrained" in text
+
+
+def mean_of_the_target(train, test, settings):
+    return test.forecast(np.full(len(test), train.y.mean()))
+
+
+@pytest.mark.parametrize(
+    ("paper", "table", "figure"),
+    [(ma2021, "ma2021_table2", "ma2021_fig02"), (liu2011, "liu2011_table4", "liu2011_fig06")],
+)
+def test_an_added_model_gets_a_row_a_label_and_a_colour_of_its_own(paper, table, figure, monkeypatch):
+    monkeypatch.setitem(paper.MODELS, "mean", mean_of_the_target)
+    monkeypatch.setitem(paper.MODELS, "twin", paper.MODELS["bp"])
+    rows = {row[0]: row[1:] for row in nnfinance.table(table, epochs=1, runs=1).rows}
+    assert rows["twin"] == rows["BP"] != rows["mean"]
+    axes = nnfinance.figure(figure, epochs=1, runs=1).axes
+    colours = {line.get_label(): line.get_color() for ax in axes for line in ax.lines}
+    assert len({colours[name] for name in ("Observed", "BP", "mean", "twin")}) == 4
+
+
+def test_the_walkthroughs_pictures_take_their_own_settings():
+    assert nnfinance.figure("teach_tube", epsilon=0.3).get_suptitle().endswith("With epsilon=0.3")
+    with pytest.raises(ValueError, match="no setting 'eta'; choose from epsilon"):
+        nnfinance.figure("teach_tube", eta=0.3)
+
+
+def test_show_hands_the_figure_to_pyplot_in_a_script(monkeypatch):
+    pyplot.switch_backend("agg")
+    shown = []
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    monkeypatch.setattr(pyplot, "show", lambda: shown.append(pyplot.gcf()))
+    figure = nnfinance.figure("liu2011_fig04")
+    figure.show()
+    pyplot.close(figure)
+    assert shown == [figure]

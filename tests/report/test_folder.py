@@ -71,10 +71,14 @@ def test_a_file_in_place_of_the_folder_is_named(tmp_path):
         folder.check(tmp_path / "out" / "deeper", [], {})
 
 
-def test_a_folder_that_cannot_be_written_is_refused(tmp_path, monkeypatch):
-    def refuse(**_):
+def test_a_folder_that_denies_access_is_refused_at_the_first_try(tmp_path, monkeypatch):
+    tries = []
+
+    def deny(path, *args, **kwargs):
+        tries.append(path)
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr("tempfile.TemporaryFile", refuse)  # no mode keeps the superuser out
+    monkeypatch.setattr("os.mkdir", deny)  # no mode keeps the superuser out
     with pytest.raises(ValueError, match=r"cannot write in .* \(Permission denied\)"):
         folder.check(tmp_path / "out", [], {})
+    assert len(tries) == 1

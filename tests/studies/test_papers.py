@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from nnfinance.data import datasets
-from nnfinance.evidence import reproduction
+from nnfinance.evidence import periods, reproduction
+from nnfinance.evidence.trials import select
 from nnfinance.numerics.workers import workers
-from nnfinance.studies import liu2011, ma2021, together
+from nnfinance.studies import liu2011, ma2021, stacking
 
 COMMITTED = json.loads((Path(__file__).parents[2] / "figures/results.json").read_text("utf-8"))
 PAPERS = dict.fromkeys(datasets.STOCKS, ma2021) | dict.fromkeys(datasets.SETS, liu2011)
@@ -18,7 +19,7 @@ PAPERS = dict.fromkeys(datasets.STOCKS, ma2021) | dict.fromkeys(datasets.SETS, l
 def studies(papers_folder):
     found = {key: paper.Study(datasets.load(key, papers_folder)) for key, paper in PAPERS.items()}
     with workers() as run:
-        run("", together.jobs(together.Wanted(model, [study]) for study in found.values() for model in study.MODELS))
+        run("", stacking.jobs((model, study) for study in found.values() for model in study.models))
     return found
 
 
@@ -54,12 +55,25 @@ def test_the_committed_scores_are_what_the_code_gives(studies):
         assert fresh[entry["protocol"]][entry["dataset"]][entry["model"]].rmse == expected
 
 
-@pytest.mark.parametrize(("key", "model"), [("600519", "bp"), ("000002", "lssvm"), ("set1", "ica-bp")])
-def test_a_committed_reading_is_what_its_settings_give(studies, key, model):
-    entries = [e for e in COMMITTED["readings"] if (e["dataset"], e["model"]) == (key, model)]
-    entry, paper = [e for e in entries if e["settings"].get("epochs", 1000) == 1000][-2], PAPERS[key]
-    study = paper.Study(studies[key].data, paper.Settings(**entry["settings"]))
+@pytest.mark.parametrize(
+    ("table", "key", "model", "reading"),
+    [
+        ("readings", "600519", "bp", "as printed, by window"),
+        ("readings", "000002", "lssvm", "ours, shuffled"),
+        ("readings", "set1", "ica-bp", "ours, one start"),
+        ("periods", "000002", "grnn", "ours, one scale"),
+        ("periods", "set1", "pca-bp", "to convergence, 40 starts"),
+    ],
+)
+def test_a_committed_entry_is_what_its_settings_give(papers_folder, table, key, model, reading):
+    entry = select(COMMITTED[table], dataset=key, model=model, reading=reading)[-1]
+    data = datasets.load(key, papers_folder, end=entry.get("end"))
+    study = PAPERS[key].Study(data, PAPERS[key].Settings(**entry["settings"]))
     assert study.score(model)[model].rmse == pytest.approx(entry["rmse"], rel=1e-3)
+
+
+def test_the_pinned_files_hold_71_other_periods(studies):
+    assert [len(periods.other_periods(study.data)) for study in studies.values()] == [3, 7, 6, 38, 17]
 
 
 def test_the_85_percent_rule_keeps_one_component_on_set_2(studies):
