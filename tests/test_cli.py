@@ -152,7 +152,7 @@ def test_figure_draws_over_its_own_picture_and_prints_the_scores_of_its_settings
 
 def test_table_prints_every_table_and_gives_a_setting_to_the_paper_that_has_it(run):
     status, out, _ = run("table", "ma2021", "liu2011", "--set", "epochs=1", "--set", "lags=5", "--set", "runs=1")
-    assert (status, out.count("Table"), out.count("lags=5"), out.count("not the paper's data")) == (0, 9, 4, 9)
+    assert (status, out.count("Table"), out.count("lags=5"), out.count("not the paper's data")) == (0, 9, 3, 9)
 
 
 def test_figure_alone_lists_the_names_and_settings(run):

@@ -44,6 +44,8 @@ def python(package, *args):
 )
 def test_an_error_in_what_feeds_a_network_reaches_every_route_with_its_line(package, args):
     file = package / "studies/liu2011.py"
+    edit(file, "given(1000,", "given(2,")  # fewer epochs, since `reproduce` takes no settings
+    edit(package / "studies/ma2021.py", "ours(1000,", "ours(2,")
     edit(file, "    kept = settings.components", "    train.X @ train.X\n    kept = settings.components")
     line = file.read_text("utf-8").splitlines().index("    train.X @ train.X") + 1
     done = python(package, *args)
