@@ -57,13 +57,14 @@ def jobs(folder, data):
     option = ["--data", data] if data else []
     for name in ("liu2011_fig01", "ma2021_fig02", "liu2011_fig09", "liu2011_fig07"):
         yield f"`figure {name}`", source, command("figure", name, *option)
-    for name in ("liu2011_fig01", "liu2011_fig09"):
+    for name in ("liu2011_fig01", "ma2021_fig02"):
         yield f"`nnfinance.figure`, {name}", source, python(f"nnfinance.figure({name!r}, data={data!r}).savefig('f')")
     for rows in (250, 2_500):
         file = price_file(folder, rows)
-        yield "`figure ma2021_fig03 --prices`", f"{rows:,} rows", command("figure", "ma2021_fig03", "--prices", file)
-    yield "`table ma2021_table2`", source, command("table", "ma2021_table2", *option)
-    yield "`nnfinance.table`, ma2021_table2", source, python(f"print(nnfinance.table('ma2021_table2', data={data!r}))")
+        yield "`figure liu2011_fig09 --prices`", f"{rows:,} rows", command("figure", "liu2011_fig09", "--prices", file)
+    for name in ("ma2021_table3", "ma2021_table2"):
+        yield f"`table {name}`", source, command("table", name, *option)
+    yield "`nnfinance.table`, ma2021_table3", source, python(f"print(nnfinance.table('ma2021_table3', data={data!r}))")
 
     yield "`reproduce`", "the sample", command("reproduce", "--out", "sample")
     if data:
