@@ -10,7 +10,9 @@ from nnfinance.numerics import Array, Indices
 Dates = NDArray[np.datetime64]
 
 SERIES = ("open", "high", "low", "close", "adj_close", "volume", "turnover")
+BAR = ("open", "high", "low")  # the prices that go with a close
 AMOUNTS = ("volume", "turnover")
+FRIDAY, SUNDAY = 4, 6  # Monday is 0
 
 
 @dataclass(frozen=True)
@@ -41,33 +43,55 @@ class Prices:
 
     def take(self, rows: slice | Indices) -> "Prices":
         """Keep these rows of the dates and of every series."""
-        return replace(self, dates=self.dates[rows], series={key: v[rows] for key, v in self.series.items()})
+        series = {name: values[rows] for name, values in self.series.items()}
+        return replace(self, dates=self.dates[rows], series=series)
 
     def adjusted(self) -> "Prices":
         """Make the adjusted close the close, where there is one, and move open, high and low by the same factor."""
         if "adj_close" not in self.series:
             return self
-        known = np.isfinite(self.series["adj_close"])
-        series = {key: values[known] for key, values in self.series.items()}
-        close = series.pop("adj_close")
-        factor = close / np.where(series["close"] > 0, series["close"], np.nan)
-        series |= {key: series[key] * factor for key in ("open", "high", "low") if key in series} | {"close": close}
+        known = self.take(np.flatnonzero(np.isfinite(self.series["adj_close"])))
+        series = dict(known.series)
+        series["close"] = series.pop("adj_close")
+        factor = series["close"] / np.where(known.close > 0, known.close, np.nan)
+        for name in series.keys() & BAR:
+            series[name] = series[name] * factor
         notes = ["Using the adjusted close, with any open, high and low adjusted alike."]
-        if not known.all():
-            notes.append(f"Rows with no adjusted close dropped: {np.count_nonzero(~known):,}.")
-        return Prices(self.name, self.dates[known], series, (*self.notes, *notes))
+        if len(known) < len(self):
+            notes.append(f"Rows with no adjusted close dropped: {len(self) - len(known):,}.")
+        return Prices(self.name, known.dates, series, (*self.notes, *notes))
 
     def weekly(self) -> "Prices":
-        """Gather the days into weeks that end on Sunday, each dated by its last trading day."""
-        week = np.busday_offset(self.dates, 0, roll="forward", weekmask="Sun")
-        first = np.unique(week, return_index=True)[1]
-        last = np.append(first[1:], len(self)) - 1
+        """Gather the days into weeks that end at the market's weekend, each dated by its last trading day."""
+        weekend = [False] * 7
+        weekend[_weekend_day(self.dates)] = True
+        week_ends = np.busday_offset(self.dates, 0, roll="forward", weekmask=weekend)
+        first_days = np.unique(week_ends, return_index=True)[1]
+        last_days = np.append(first_days[1:], len(self)) - 1
 
-        def bar(key: str, values: Array) -> Array:
-            if key in AMOUNTS:
-                return np.add.reduceat(np.nan_to_num(values), first)
-            if key in ("high", "low"):
-                return (np.fmax if key == "high" else np.fmin).reduceat(np.where(values > 0, values, np.nan), first)
-            return values[first if key == "open" else last]
+        series = {}
+        for name, values in self.series.items():
+            if name in AMOUNTS:
+                series[name] = np.add.reduceat(np.nan_to_num(values), first_days)
+            elif name in ("high", "low"):
+                extreme = np.fmax if name == "high" else np.fmin
+                series[name] = extreme.reduceat(np.where(values > 0, values, np.nan), first_days)  # 0 marks a gap
+            elif name == "open":
+                series[name] = values[first_days]
+            else:
+                series[name] = values[last_days]
+        return replace(self, dates=self.dates[last_days], series=series)
 
-        return replace(self, dates=self.dates[last], series={key: bar(key, v) for key, v in self.series.items()})
+
+def weekday_counts(dates: Dates) -> Indices:
+    """Count the Mondays, the Tuesdays and so on."""
+    days_since_a_monday = (dates - np.datetime64("1970-01-05")).astype("timedelta64[D]").astype(np.int64)
+    return np.bincount(days_since_a_monday % 7, minlength=7)
+
+
+def _weekend_day(dates: Dates) -> int:
+    """Give the quietest day of the week, the last of several, or Sunday if the market trades on all seven."""
+    counts = weekday_counts(dates)
+    if counts.min() > counts.max() / 10:
+        return SUNDAY
+    return int(np.flatnonzero(counts == counts.min())[-1])

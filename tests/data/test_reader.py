@@ -15,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnfinance.data.reader import ReadOptions, read_prices
+from nnfinance.errors import Refusal
 from nnfinance.numerics import limits
 
 DAYS = [date(2021, 3, 24), date(2021, 3, 25), date(2021, 4, 1)]
@@ -37,17 +38,6 @@ CLEAN = export()
 LINES = CLEAN.splitlines(keepends=True)
 CHINESE = export("日期,开盘价(元),最高价（元）,最低价,收盘价(元),成交量(手)", "%Y年%m月%d日")
 ONE = {"close": [1]}
-
-
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("files")
-
-    def read(content, name="prices.csv", **options):
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_prices(folder / name, ReadOptions(**options))
-
-    return read
 
 
 def listed(prices):
@@ -126,6 +116,11 @@ REFUSED = [
     ("Date,A.Close,B.Close\n2021-03-24,1,2\n", "'A', 'B' with --ticker"),
     ("日期,甲,乙\n2021-03-24,1,2\n", "'甲', '乙'.*--encoding"),
     ("Date,Close\n44285,1.5\n", "count of days"),
+    ("Date,Close\n210304,1.5\n", "line 2: '210304' is ambiguous.*--date-order"),
+    *(
+        (f"Day,Gold\n{error},1.5\n2021-03-24,2\n", "line 2: '#.*' is not a date")
+        for error in ("#NAME?", "#VALUE!", "####")
+    ),
     ('"Date","Close"\n"44285","1.5"\n', "count of days"),
     ("".join(LINES[1:]), "no header row.*--columns"),
     ("Datum,Kurs,Umsatz\n2021-03-24,1.5,2\n", "'Kurs', 'Umsatz'.*--column"),
@@ -165,7 +160,7 @@ REFUSED = [
 
 @pytest.mark.parametrize(("content", "cause"), REFUSED, ids=[cause for _, cause in REFUSED])
 def test_a_faulty_file_is_refused_with_the_cause(read, content, cause):
-    with pytest.raises(ValueError, match=f"^prices.csv: .*{cause}"):
+    with pytest.raises(Refusal, match=f"^prices.csv: .*{cause}"):
         read(content)
 
 
@@ -185,7 +180,7 @@ def test_a_faulty_file_is_refused_with_the_cause(read, content, cause):
     ],
 )
 def test_a_wrong_option_is_named(read, options, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(Refusal, match=cause):
         read(CLEAN, **options)
 
 
@@ -199,6 +194,28 @@ def test_a_wrong_option_is_named(read, options, cause):
         ("Date;Close\n2021-03-04;1.234\n", {"decimal": "point"}, {"close": [1.234]}),
         ("Date,Close,52W High,Open Interest,Volume MA5,SPY Close,SPY Adj Close\n2021-03-04,1,2,3,4,5,6\n", {}, ONE),
         ("Date,Close,Volume (BTC),Volume (USD)\n2021-03-04,1,2,3\n", {}, ONE),
+        ("Date,Close,Volume ETH,Volume USDT\n2021-03-04,1,2,3\n", {}, {"close": [1], "volume": [2], "turnover": [3]}),
+        ("date,close,volume_btc\n2021-03-04,1,2\n", {}, {"close": [1], "volume": [2]}),
+        ("Date,Close,Close SPY,Volume SPY,Volume SMA,Volume Ratio\n2021-03-04,1,2,3,4,5\n", {}, ONE),
+        ("Date,Close,Adj Close\n2021-03-04,1,2\n", {"column": "Close"}, ONE),
+        ("PERMNO,date,TICKER,PRC\n7,20210304,A,-1\n8,20210304,B,2\n", {"ticker": "7"}, ONE),
+        ("PERMNO,date,TICKER,PRC\n7,20210304,A,1\n8,20210304,B,2\n", {"ticker": "A"}, ONE),
+        ("permno,dlycaldt,dlyprc,dlyret\n7,2021-03-04,1,0.5\n", {}, ONE),
+        ("time,thscode,ths_close_price_stock\n2021-03-04,A,1\n2021-03-04,B,2\n", {"ticker": "A"}, ONE),
+        ("證券代號,年月日,收盤價(元),漲跌\n1,20210304,1,5\n2,20210304,2,5\n", {"ticker": "1"}, ONE),
+        ("Date,Close\n210304,1\n", {"date_order": "ymd"}, ONE),
+        ("Date;Close\n040321;1,0\n", {"date_order": "dmy"}, ONE),
+        ("03042021 1\n", {"date_order": "mdy", "columns": "date,close"}, ONE),
+        (",Gold\nUnits,USD\n2021-03-04,1\n", {}, ONE),
+        ("Day,Gold,Silver\n-,USD/oz,(EUR)\n2021-03-04,1,2\n", {"ticker": "gold"}, ONE),
+        ("Day,Gold,Silver\n#N/A,#VALUE!,#REF!\n2021-03-04,1,2\n", {"ticker": "gold"}, ONE),
+        (
+            "国家,中国,中国\n指标名称,甲,乙\n指标ID,M1,M2\n更新时间,2021-03-05,2021-03-05\n2021-03-04,1,2\n",
+            {"ticker": "甲"},
+            ONE,
+        ),
+        ("Date,USD,EUR\n2021-03-04,2,1\n", {"column": "EUR"}, ONE),
+        ("Title,Prices\nCurrency,Date,Close\nBTC,2021-03-04,1\n", {}, ONE),
         ("Date,A.Adjusted,B.Adjusted\n2021-03-04,2,1\n", {"ticker": "b"}, ONE),
         ("Date,Close (A),Close (B)\n2021-03-04,2,1\n", {"column": "Close (B)"}, ONE),
         ("Stkcd,Trddt,Clsprc\n1,2021-03-04,1\n2,2021-03-04,2\n", {"ticker": "000001"}, ONE),
@@ -296,6 +313,9 @@ def test_a_two_digit_year_is_never_in_the_future(read):
         "Trddt,Opnprc,Hiprc,Loprc,Clsprc,Dnshrtrd\n交易日期,日开盘价,日最高价,日最低价,日收盘价,日个股交易股数",
         "交易日期,日开盘价,日最高价,日最低价,日收盘价,日个股交易股数",
         "交易日期_TrdDt,开盘价(元)_OpPr,最高价_HiPr,最低价_LoPr,收盘价_ClPr,成交量_TrdVol",
+        "日期,開盤價,最高價,最低價,收盤價,成交股數",
+        "date,OPENPRC,ASKHI,BIDLO,PRC,VOL",
+        "DlyCalDt,DlyOpen,DlyHigh,DlyLow,DlyClose,DlyVol",
         "日期,青岚:开盘价,青岚:最高价,青岚:最低价,青岚:收盘价,青岚:成交量",
     ],
 )
@@ -333,26 +353,6 @@ def test_a_marked_suspension_needs_no_volume(read, name, no, yes):
     assert read(f"date,close,{name}\n2021-03-01,1,{yes}\n2021-03-02,2,{no}\n").close.tolist() == [2]
 
 
-@pytest.mark.parametrize("zeros", ["", ".0", "000", "000000", "000000000"])
-def test_dates_may_count_seconds_since_1970(read, zeros):
-    prices = read(f"time,close\n-172800000{zeros},1\n172800000{zeros},2\n432000000{zeros},3\n")
-    assert prices.dates.astype(int).tolist() == [-2000, 2000, 5000]
-
-
-@pytest.mark.parametrize(
-    ("stamp", "late"),
-    [
-        *((f"2021-03-04T16:00:00{zone}", True) for zone in ("Z", ".000Z", "+00:00", " UTC")),
-        *((f"2021-03-04 {time}", False) for time in ("16:00:00", "16:00:00+08:00", "14:30:00Z", "16:00 GMT+8")),
-        ("1614873600", True),
-        ("1614816000", False),
-    ],
-)
-def test_late_utc_stamps_are_pointed_out(read, stamp, late):
-    prices = read(f"Date,Close\n{stamp},1.5\n")
-    assert (str(prices.dates[0]), "a day early" in prices.notes[-1]) == ("2021-03-04", late)
-
-
 @pytest.mark.parametrize(
     ("encoding", "header", "cells"),
     [
@@ -368,7 +368,7 @@ def test_long_files_in_windows_encodings(read, encoding, header, cells):
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such name")
 def test_control_characters_reach_no_note_or_message(read):
     prices = read("Date,Close\x1b,\x1b[2J\x9b\n2021-03-04,1,2\n", "\x1b[2J.csv", encoding="utf-8")
-    with pytest.raises(ValueError, match="not a number") as error:
+    with pytest.raises(Refusal, match="not a number") as error:
         read("Date,Close\n2021-03-03,1\n2021-03-04,\x1b[2J\n", "\x1b[2J.csv", encoding="utf-8")
     assert "".join([prices.name, *prices.notes, str(error.value)]).isprintable()
 
@@ -385,23 +385,23 @@ def test_day_files(read):
     floats = struct.pack("<I5f2I", 20210304, 1.5, 2.5, 1, 2, 900, 7, 0)
     faults = {record()[:-1]: "whole", record() + b"\1" * 32: "record 2", b"": "no row", floats: "not from Shanghai"}
     for damaged, cause in faults.items():
-        with pytest.raises(ValueError, match=cause):
+        with pytest.raises(Refusal, match=cause):
             read(damaged, "a.day")
-    with pytest.raises(ValueError, match="--decimal does not apply"):
+    with pytest.raises(Refusal, match="--decimal does not apply"):
         read(record(), "a.day", decimal="comma")
 
 
 @pytest.mark.parametrize(
     ("names", "close"),
     [
-        ("sh510999 SH588999 sh520999 sz159999 sz180999 sh900999 sh113999 sz127999 sh019999 sh204999 510999(1)", 2),
+        ("sh113999 sh132999 sh019999 sh155999 sh204999 sz101999 sz127999 sz131999 113999 204999", 0.2),
+        ("sh510999 SH588999 sh520999 sz159999 sz180999 sh900999 510999(1) 159999", 2),
         ("sh600999 sh688999 sh000999 sh880999 sz000999 sz300999 sz399999 sz200999 bj920999 prices_19990101", 20),
     ],
 )
 def test_the_code_in_a_day_files_name_tells_its_unit(read, names, close):
-    assert {name: read(record(), f"{name}.day").close[0] for name in names.split()} == dict.fromkeys(
-        names.split(), close
-    )
+    for name in names.split():
+        assert read(record(), f"{name}.day").close.tolist() == [close], name
 
 
 @pytest.mark.parametrize(("spare", "volume"), [(0xC3640025, 4_500_000_037), (0xC3650025, 45_000_000)])
@@ -437,14 +437,14 @@ def test_excels_chinese_date_formats_are_dates(read, number):
     "rows", [[[DAYS[0], "=1+1"]], [["=TODAY()", 1]], [[DAYS[0], 1], [DAYS[1], "=B2"]], [[DAYS[0], 1], ["=A2+1", 2]]]
 )
 def test_a_formula_without_a_saved_value_is_named(read, rows):
-    with pytest.raises(ValueError, match="formula has no saved value"):
+    with pytest.raises(Refusal, match="formula has no saved value"):
         read(workbook([["Date", "Close"], *rows]))
 
 
 def test_every_column_of_a_workbook_must_be_named(read):
     book = workbook([[None, DAYS[0], 1, 2]])
     assert read(book, columns="-,date,open,close").close.tolist() == [2]
-    with pytest.raises(ValueError, match="--columns must name every column"):
+    with pytest.raises(Refusal, match="--columns must name every column"):
         read(book, columns="-,date,close")
 
 
@@ -477,25 +477,25 @@ def test_workbooks(tmp_path):
         book.save(path)
         prices = read_prices(path, ReadOptions(sheet="B" if title == "B" else None))
         assert (prices.dates.tolist(), listed(prices)) == (DAYS[:2], {"close": [1.234, 2]})
-    with pytest.raises(ValueError, match="'A', 'B'; choose one with --sheet"):
+    with pytest.raises(Refusal, match="'A', 'B'; choose one with --sheet"):
         read_prices(path)
-    with pytest.raises(ValueError, match="--encoding does not apply"):
+    with pytest.raises(Refusal, match="--encoding does not apply"):
         read_prices(path, ReadOptions(encoding="gbk"))
     path.write_bytes(path.read_bytes()[:-100])
-    with pytest.raises(ValueError, match="cannot read this as a workbook"):
+    with pytest.raises(Refusal, match="cannot read this as a workbook"):
         read_prices(path)
 
 
 def test_workbooks_name_the_extra_they_need(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "openpyxl", None)
-    with pytest.raises(ValueError, match="excel extra"):
+    with pytest.raises(Refusal, match="excel extra"):
         read(b"PK\x03\x04")
 
 
 @pytest.mark.parametrize("bound", ["file bytes", "file lines"])
 def test_a_large_file_is_refused(read, monkeypatch, bound):
     monkeypatch.setitem(limits.LIMITS, bound, ("its size", 3, ""))
-    with pytest.raises(ValueError, match="over the limit"):
+    with pytest.raises(Refusal, match="over the limit"):
         read(CLEAN)
 
 
@@ -504,9 +504,24 @@ def test_a_folder_is_an_os_error(tmp_path):
         read_prices(tmp_path)
 
 
+def test_day_files_and_text_of_a_known_encoding_need_no_other_library(read, monkeypatch):
+    for library in ("charset_normalizer", "openpyxl", "pandas"):
+        monkeypatch.setitem(sys.modules, library, None)
+    assert read(record(), "a.day").close.tolist() == [20]
+    assert listed(read(CLEAN, encoding="utf-8")) == BARS
+
+
 def test_importing_the_reader_loads_no_optional_library():
     code = "import sys, nnfinance.data.reader; print({'charset_normalizer', 'openpyxl', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("marked", ["XD青岚科", "DR青岚科", "*ST青岚", "N青岚"])
+def test_a_name_is_followed_through_its_marks(read, marked):
+    own = f"日期,名称,收盘\n2021-03-01,青岚科技,1\n2021-03-02,{marked},2\n2021-03-03,青岚科技,3\n"
+    other = "".join(f"2021-03-0{day},青岚科学,9\n" for day in (1, 2, 3))
+    assert read(own).close.tolist() == [1, 2, 3]
+    assert read(own + other, ticker="青岚科技").close.tolist() == [1, 2, 3]
 
 
 @given(st.lists(st.floats(1e-9, 1e18), min_size=1, max_size=9), st.dates(date(1900, 1, 1), date(2100, 1, 1)))
@@ -521,7 +536,7 @@ def test_written_prices_come_back_exactly(read, closes, start):
 def test_a_damaged_file_gives_sound_prices_or_a_message(read, start, length, junk):
     try:
         prices = read(CLEAN[:start] + junk + CLEAN[start + length :])
-    except ValueError as error:
+    except Refusal as error:
         assert str(error).startswith("prices.csv: ")
     else:
         assert np.isfinite(prices.close).all()
@@ -547,11 +562,15 @@ def test_a_turnover_in_percent_is_left_out_but_a_small_amount_is_not(read):
     ("content", "cause"),
     [
         ("Date,Instrument,Close\n2020-01-01,A,3\n2020-01-02,B,400\n", "several tickers"),
-        ("Date,Return\n2020-01-01,0.1\n", "no close"),
+        ("Date,Return\n2020-01-01,0.1\n", "look like returns"),
+        ("date,RET,VOL\n2020-01-01,0.1,500\n", "look like returns"),
+        ("日期,漲跌幅\n2020-01-01,0.1\n", "look like returns"),
+        ("Date,ZQX\n" + "".join(f"2020-01-{day},{(-0.5) ** day}\n" for day in range(10, 20)), "look like returns"),
+        ("日期,名称,收盘\n2020-01-01,青岚科技,3\n2020-01-01,ST青岚,4\n", "several tickers"),
     ],
 )
 def test_what_is_not_one_instruments_close_is_refused(read, content, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(Refusal, match=cause):
         read(content)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from nnfinance import cli
 from nnfinance.data.reader import ReadOptions, read_prices
 
 MADE_UP = Path(__file__).with_name("made_up")
@@ -23,7 +24,7 @@ def readings(folder):
 
 def options_of(entry):
     flags = entry.get("options", [])
-    return {flag.removeprefix("--"): value for flag, value in zip(flags[::2], flags[1::2])}
+    return {flag.removeprefix("--").replace("-", "_"): value for flag, value in zip(flags[::2], flags[1::2])}
 
 
 def summary(prices, keys):
@@ -68,3 +69,52 @@ def test_the_stocks_are_read_without_their_suspended_days(papers_folder, name):
     prices = read_prices(papers_folder / name)
     assert np.all(prices.series["volume"] > 0)
     assert any(note.startswith("Suspended days dropped") for note in prices.notes)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("first_date_is_an_error.xlsx", r"line 3: '#NAME\?' is not a date"),
+        ("strict_open_xml.xlsx", "Strict Open XML; save it as a plain Excel workbook"),
+        ("returns_only.csv", "look like returns"),
+    ],
+)
+def test_a_made_up_fault_is_refused_with_its_cause(name, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_prices(MADE_UP / name)
+
+
+def test_the_half_swapped_file_gives_its_true_dates():
+    prices = read_prices(MADE_UP / "dates_half_swapped.csv")
+    assert np.all(np.busday_count(prices.dates[:-1], prices.dates[1:]) == 1)
+
+
+def test_a_week_from_sunday_closes_on_thursday():
+    weeks = read_prices(MADE_UP / "week_from_sunday.csv").weekly()
+    assert (str(weeks.dates[0]), weeks.close[0]) == ("2021-03-11", 50.10)
+
+
+def assert_reads_back(path, copy, capsys, *options):
+    assert cli.main(["read", str(path), *options]) == 0
+    printed = capsys.readouterr().out
+    copy.write_text(printed)
+    assert cli.main(["read", str(copy)]) == 0
+    assert capsys.readouterr().out == printed, path.name
+
+
+def test_what_read_prints_needs_no_option_and_reads_back_the_same(tmp_path, capsys):
+    for name, entry in readings(MADE_UP).items():
+        if "expect" in entry:
+            assert_reads_back(MADE_UP / name, tmp_path / "copy.csv", capsys, *entry.get("options", []))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "日期,收盘,成交额(亿)\n2021-03-01,1.234,2.5\n",  # an amount as small as a rate
+        "Date,High,Low,Close,Volume\n2021-03-01,1,3,2,5\n2021-03-02,1,3,2,0\n",  # idle, but for mislabelled prices
+    ],
+)
+def test_a_second_reading_drops_nothing_more(content, tmp_path, capsys):
+    (tmp_path / "prices.csv").write_text(content, encoding="utf-8")
+    assert_reads_back(tmp_path / "prices.csv", tmp_path / "copy.csv", capsys)

@@ -78,9 +78,23 @@ def test_typed_values_are_not_parsed():
     assert from_object(data).series["volume"].tolist() == [1500, 2500, 3500]
 
 
-def test_late_utc_stamps_are_pointed_out():
-    local = frame().tz_localize("+08:00")
-    assert ["a day early" in from_object(data).notes[-1] for data in (local, local.tz_convert("UTC"))] == [False, True]
+def test_shanghais_midnight_gives_shanghais_day_in_utc_too():
+    in_utc = frame().tz_localize("+08:00").tz_convert("UTC")
+    assert from_object(in_utc).dates.astype(str).tolist() == DAYS
+    assert from_object(in_utc.tz_localize(None)).dates.astype(str).tolist() == DAYS
+
+
+def test_a_named_column_leaves_out_the_adjusted_close():
+    data = frame().assign(adj_close=1.0)
+    assert from_object(data).adjusted().close.tolist() == [1, 1, 1]
+    assert from_object(data, ReadOptions(column="Close")).adjusted().close.tolist() == CLOSES
+
+
+def test_six_digit_dates_need_their_order():
+    data = frame().reset_index(drop=True).assign(date=[10321, 20321, 130321])
+    assert from_object(data, ReadOptions(date_order="dmy")).dates.astype(str).tolist() == [*DAYS[:2], "2021-03-13"]
+    with pytest.raises(ValueError, match="--date-order"):
+        from_object(data)
 
 
 @pytest.mark.parametrize(
@@ -104,6 +118,7 @@ def test_an_array_is_copied_and_numbered():
     [
         ([1.0, np.nan], "NaN"),
         ([], "empty"),
+        (np.random.default_rng(0).normal(0, 0.01, 50), "look like returns"),
         (np.ones((3, 2)), "shape"),
         ({"close": [1]}, "real numbers"),
         (pd.DataFrame(), "no row"),

@@ -1,70 +1,19 @@
-"""From a table's columns to series with one traded day per row."""
+"""Read a table's numbers, and drop the rows and series that cannot be used."""
 
 from functools import partial
 
 import numpy as np
 
-from nnfinance.data.prices import AMOUNTS, SERIES
-from nnfinance.data.reader import cells
-from nnfinance.data.reader.table import Table
+from nnfinance.data.prices import AMOUNTS, BAR, SERIES
+from nnfinance.data.reader import numbers
+from nnfinance.data.reader.names import key
+from nnfinance.data.reader.table import Column, Table
 from nnfinance.errors import Refusal
 from nnfinance.numerics import Array
 
-Series = dict[str, Array]
-
-RANGE = ("open", "high", "low")
 SUSPENDED = {"status": ("0", "0.0", "停牌", "停牌一天"), "paused": ("1", "1.0", "true", "是")}
+VOTING_ROWS = 500  # about so many, evenly spread, decide the decimal mark
 MISLABELLED = 0.2  # the share of rows outside their own high and low that stray errors cannot explain
-
-
-def read_numbers(table: Table, roles: dict[str, int], mark: str | None) -> None:
-    found = {role: table.column(roles[role]) for role in SERIES if role in roles}
-    if text := [column for column in found.values() if column.dtype == object]:
-        step = len(table.rows) // 500 + 1
-        sample = table.rows[::step].tolist()
-        mark = mark or cells.decimal_mark(cell for column in text for cell in column[::step])
-        # Another column may settle it if it is full of numbers, but not a stray remark.
-        others = (cell for row in sample for cell in row if isinstance(cell, str))
-        mark = mark or cells.decimal_mark(others, least=len(sample) // 2 + 1) or assumed_mark(table, text)
-        table.notes += ["The decimal mark is a comma."] * (mark == ",")
-    elif mark == ",":
-        raise Refusal("--decimal does not apply to numbers that are not text; leave it out")
-    for role, column in found.items():
-        table.values[role] = cells.numbers(column, mark or ".", partial(table.where, role=role))
-
-
-def assumed_mark(table: Table, text: list[cells.Column]) -> str:
-    """Where no cell tells, take the point if the mark cannot matter, or for 1.234 between commas."""
-    marks = "," if table.separator == "," else ".,"
-    for column in text:
-        for i, cell in enumerate(column):
-            if cells.is_doubtful(cell, marks):
-                remedy = "give --decimal point or --decimal comma"
-                raise Refusal(f"{table.where(i)}: the decimal mark is ambiguous in {cell!r}; {remedy}")
-    return "."
-
-
-def read_dates(table: Table, index: int, order: str | None) -> None:
-    column = table.column(index)
-    ends = column[[0, -1]]
-    if column.dtype == object and (cells.count_dates(ends) or not any(map(cells.STAMP.fullmatch, ends))):
-        days, order = cells.dates(column, order, table.where)
-        table.notes += [f"Dates are in {order} order."] * (not column[0][:4].isdigit())
-        stamps = map(cells.UTC_HOUR.search, column[:: len(column) // 500 + 1])
-        hours = np.array([int(stamp[1]) if stamp else 0 for stamp in stamps])
-    elif order not in (None, "ymd"):
-        raise Refusal("--date-order does not apply to dates that are not written out; leave it out")
-    else:
-        times, utc = column, index in table.utc
-        if column.dtype.kind != "M":
-            times, utc = cells.moments(cells.numbers(column, ".", partial(table.where, role="date")))
-        for i in np.flatnonzero(np.isnat(times))[:1]:
-            raise cells.fault(table.where(i), column[i], "a date, such as 2019-03-04; mend it")
-        days = times.astype("datetime64[D]")
-        hours = (times - days) / np.timedelta64(1, "h") * utc
-    if np.mean(hours >= 15) > 1 / 3:  # from midnight in Tokyo, and after New York has opened
-        table.notes.append("Dates come from UTC stamps late in the day, which puts Asian sessions a day early.")
-    table.values["date"] = days
 
 
 def drop_marked_days(table: Table, roles: dict[str, int]) -> None:
@@ -73,57 +22,105 @@ def drop_marked_days(table: Table, roles: dict[str, int]) -> None:
             table.keep([cell.lower() not in marks for cell in table.text(roles[role])], "Suspended days dropped")
 
 
+def read_numbers(table: Table, roles: dict[str, int], decimal: str | None) -> None:
+    """Read each series into the table's values."""
+    columns = {role: table.column(roles[role]) for role in SERIES if role in roles}
+    text_columns = [column for column in columns.values() if column.dtype == object]
+    mark = numbers.MARKS[decimal] if decimal else _decimal_mark(table, text_columns)
+    if mark == ",":
+        if not text_columns:
+            raise Refusal("--decimal does not apply to numbers that are not text; leave it out")
+        table.notes.append("The decimal mark is a comma.")
+
+    for role, column in columns.items():
+        values = numbers.read(column, mark, partial(table.where, role=role))
+        if key(table.names[roles[role]]) in ("prc", "askhi", "bidlo") and (values < 0).any():
+            table.notes.append(f"CRSP's minus sign, which marks a quote and not a trade, was removed from the {role}.")
+            values = np.abs(values)
+        table.values[role] = values
+
+
+def _decimal_mark(table: Table, text_columns: list[Column]) -> str:
+    """Let the series decide the mark, or else the other columns. If none can, it must not matter."""
+    if not text_columns:
+        return "."
+    step = len(table) // VOTING_ROWS + 1
+    mark = numbers.decimal_mark(cell for column in text_columns for cell in column[::step])
+    if mark is None:
+        rows = table.rows[::step].tolist()
+        all_cells = (cell for row in rows for cell in row if isinstance(cell, str))
+        mark = numbers.decimal_mark(all_cells, least_votes=len(rows) // 2 + 1)  # so that a stray remark cannot decide
+    if mark is not None:
+        return mark
+
+    for column in text_columns:
+        for row, cell in enumerate(column):
+            has_a_mark = "," in cell or ("." in cell and table.separator != ",")  # between commas, 1.234 is a decimal
+            if has_a_mark and len(numbers.marks_that_fit(cell)) == 2:
+                remedy = "give --decimal point or --decimal comma"
+                raise Refusal(f"{table.where(row)}: the decimal mark is ambiguous in {cell!r}; {remedy}")
+    return "."
+
+
 def drop_unpriced_rows(table: Table) -> None:
     """Drop rows without a close, and those whose prices are all zero, which is how NetEase marks a suspension."""
     table.keep(~np.isnan(table.values["close"]), "Rows with no price dropped")
-    prices = np.nan_to_num([table.values[role] for role in ("close", *RANGE) if role in table.values])
-    if len(prices) > 1 or prices.min() >= 0:  # else a forward-adjusted close, passing through zero
+    prices = np.nan_to_num([table.values[role] for role in ("close", *BAR) if role in table.values])
+    passes_through_zero = len(prices) == 1 and prices.min() < 0  # as a forward-adjusted close can
+    if not passes_through_zero:
         table.keep(prices.any(axis=0), "Suspended days, with zero prices, dropped")
 
 
-def merge_repeated_days(table: Table) -> None:
-    """Sort by date. A day that is repeated with the same prices keeps its largest volume, which is the latest."""
-    dates = table.values["date"]
-    _, first, group = np.unique(dates, return_index=True, return_inverse=True)
-    for role, values in table.values.items():
-        twins = values[first][group]
-        differs = (values != twins) & ~(np.isnan(values) & np.isnan(twins))
-        if role in AMOUNTS:
-            np.fmax.at(values, first[group[differs]], values[differs])
-        elif differs.any():
-            i = int(differs.argmax())
-            raise Refusal(
-                f"{table.where(first[group[i]])} and {table.where(i)} conflict: the {role} of {dates[i]} is "
-                f"{twins[i]} and {values[i]}; keep one row per date (daily prices, of one ticker)"
-            )
-    table.keep(first, "Repeated rows dropped")
+def refuse_returns(close: Array) -> None:
+    """Returns change sign about every other row. Prices may cross zero, but seldom, and they then stay there."""
+    negative = close[close != 0] < 0
+    sign_changes = np.count_nonzero(negative[1:] != negative[:-1])
+    if sign_changes > max(3, len(negative) / 5):
+        raise Refusal(
+            f"these numbers look like returns, and not prices: they change sign {sign_changes:,} times in "
+            f"{len(close):,} rows; export the prices, or compound the returns into a price index"
+        )
+
+
+def drop_implausible_series(table: Table, roles: dict[str, int]) -> list[str]:
+    """Leave out the series that are empty, or cannot be what their names say, and return their roles."""
+    series = table.values
+    reasons = {role: "empty" for role, values in series.items() if np.isnan(values).all()}
+    if "turnover" in series and _is_a_rate(series["turnover"], table.names, roles["turnover"]):
+        reasons["turnover"] = "a rate, not an amount"
+    if "high" in series and "low" in series:
+        inside = np.array([series["close"], series.get("open", series["close"])])
+        rounding = 1e-6 * np.abs(inside)
+        contradicts = ((inside - rounding > series["high"]) | (inside + rounding < series["low"])).any(axis=0)
+        if contradicts.any():
+            table.notes.append(f"Rows whose open, high, low and close contradict each other: {contradicts.sum():,}.")
+        if contradicts.mean() > MISLABELLED:
+            reasons |= {role: "mislabelled" for role in BAR if role in series}
+
+    for reason in dict.fromkeys(reasons.values()):
+        left_out = [role for role in reasons if reasons[role] == reason]
+        table.notes.append(f"Left out as {reason}: {', '.join(left_out)}.")
+    table.values = {role: values for role, values in series.items() if role not in reasons}
+    return list(reasons)
+
+
+def _is_a_rate(turnover: Array, header: list[str], column: int) -> bool:
+    """The word "turnover" can also mean the share of a company that changed hands, as a fraction or in percent."""
+    as_read_prints_it = header == ["date", *(role for role in SERIES if role in header)]
+    may_be_percent = "turnover" in key(header[column]) and not as_read_prints_it
+    return 0 < float(np.nan_to_num(turnover).max()) < (100 if may_be_percent else 1)
 
 
 def drop_idle_days(table: Table) -> None:
     """Drop days that only repeat the last close, once there has been volume: an index's early years have none."""
-    series, close = table.values, table.values["close"]
-    idle = np.append(False, close[1:] == close[:-1])
-    for role in series.keys() & RANGE:
-        idle &= (series[role] == close) | (np.nan_to_num(series[role]) == 0)
-    amounts = [series[role] for role in AMOUNTS if role in series] or [np.zeros(len(close))]
-    traded = np.any(np.abs(amounts) > 1e-12, axis=0)  # some vendors' zero is 6e-39
-    idle &= ~traded & np.logical_or.accumulate(traded)
+    series = table.values
+    close = series["close"]
+    unmoved = np.append(False, close[1:] == close[:-1])
+    for role in series.keys() & BAR:
+        unmoved &= (series[role] == close) | (np.nan_to_num(series[role]) == 0)
+    traded = np.zeros(len(close), dtype=bool)
+    for role in series.keys() & AMOUNTS:
+        traded |= np.abs(series[role]) > 1e-12  # some vendors' zero is 6e-39
+    trading_has_begun = np.logical_or.accumulate(traded)
+    idle = unmoved & ~traded & trading_has_begun
     table.keep(~idle, "Suspended days, with the last close and no volume, dropped")
-
-
-def plausible(series: Series, notes: list[str], largest_rate: float) -> Series:
-    """Leave out series that are empty, or cannot be what their names say."""
-    unfit = {role: "empty" for role, values in series.items() if np.isnan(values).all()}
-    if "turnover" in series and 0 < np.nan_to_num(series["turnover"]).max() < largest_rate:
-        unfit["turnover"] = "a rate, not an amount"
-    if "high" in series and "low" in series:
-        inner = np.array([series["close"], series.get("open", series["close"])])
-        slack = 1e-6 * np.abs(inner)
-        outside = ((inner - slack > series["high"]) | (inner + slack < series["low"])).any(axis=0)
-        if outside.any():
-            notes.append(f"Rows whose open, high, low and close contradict each other: {outside.sum():,}.")
-        if outside.mean() > MISLABELLED:
-            unfit |= {role: "mislabelled" for role in RANGE if role in series}
-    for reason in dict.fromkeys(unfit.values()):
-        notes.append(f"Left out as {reason}: {', '.join(role for role in unfit if unfit[role] == reason)}.")
-    return {role: values for role, values in series.items() if role not in unfit}

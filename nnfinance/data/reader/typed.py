@@ -5,65 +5,112 @@ from typing import Any
 
 import numpy as np
 
-from nnfinance.data.reader.cells import Column, is_date, is_number, spelled
-from nnfinance.data.reader.table import Table, known
+from nnfinance.data.reader.dates import is_date
+from nnfinance.data.reader.names import count_known
+from nnfinance.data.reader.numbers import is_number
+from nnfinance.data.reader.table import Column, Table, as_cell
 from nnfinance.errors import Refusal
 
+WHOLE = "<u4"
+RECORD = np.dtype(
+    [
+        *((name, WHOLE) for name in ("date", "open", "high", "low", "close")),
+        ("turnover", "<f4"),
+        ("volume", WHOLE),
+        ("spare", WHOLE),
+    ]
+)
+OVERFLOW = 0xC36400  # in the spare field's top bytes, says that the volume is in hundreds, and its last byte the rest
+FLOAT_BITS = 900_000_000  # the bits of any float above 0.0001, read as a whole number, are more than this
+
 CODE = re.compile(r"(?:sh#?)?(?<!\d)\d{6}(?!\d)", re.I)
-IN_THOUSANDTHS = re.compile(r"(sh#?)?([15]|900)|sh#?(0[12]|20)", re.I)  # funds, bonds and Shanghai's B shares
+BOND_OR_REPO = re.compile(r"sh#?(0[12]|1|2)|0[12]|1[0-49]|204", re.I)
+FUND_OR_SHANGHAI_B_SHARE = re.compile(r"(sh#?)?(5|900)|1[5-8]", re.I)
 
 
 def from_day_file(data: bytes, name: str) -> Table:
-    """Unpack records of eight 32-bit fields. Only the code in the file's name tells the unit of its prices."""
-    if len(data) % 32:
-        raise Refusal(f"{len(data):,} bytes are not whole .day records of 32 bytes; copy the file again")
-    fields = np.frombuffer(data, "<u4").reshape(-1, 8).T
-    date, *prices, _, volume, spare = fields.astype(np.int64)
-    if len(date) and prices[-1].min() > 9e8:  # any float's bits, as a whole number
+    """Unpack the records. Only the code in the file's name tells the unit of its prices."""
+    if len(data) % RECORD.itemsize:
+        raise Refusal(f"{len(data):,} bytes are not whole .day records of {RECORD.itemsize} bytes; copy the file again")
+    records = np.frombuffer(data, RECORD)
+    if len(records) and records["close"].min() > FLOAT_BITS:
         raise Refusal("this .day file is not from Shanghai, Shenzhen or Beijing; export it as text")
-    volume = np.where(spare >> 8 == 0xC36400, volume * 100 + (spare & 0xFF), volume)  # too large for its field
-    code = CODE.search(name)
-    scale, unit = (1000, "thousandths") if code and IN_THOUSANDTHS.match(code[0]) else (100, "hundredths")
-    reason = f"as for {code[0]}" if code else "since the name has no code; a fund, bond or B share needs its own name"
-    records = np.rec.fromarrays([date, *(price / scale for price in prices), volume, fields[5].view("<f4")])
-    notes = [f"Prices were taken to be in {unit}, {reason}.", "They are not adjusted for dividends or splits."]
-    names = ["date", "open", "high", "low", "close", "volume", "turnover"]
-    return Table(names, records, np.arange(len(records)) + 1, "record", notes=notes)
+
+    scale, unit = _unit(name)
+    columns = {"date": records["date"].astype(np.int64)}
+    for role in ("open", "high", "low", "close"):
+        columns[role] = records[role] / scale
+    volume = records["volume"].astype(np.int64)
+    top_bytes, last_byte = np.divmod(records["spare"], 256)
+    columns["volume"] = np.where(top_bytes == OVERFLOW, volume * 100 + last_byte, volume)
+    columns["turnover"] = records["turnover"]
+    return Table(
+        names=list(columns),
+        rows=np.rec.fromarrays(list(columns.values())),
+        places=np.arange(len(records)) + 1,
+        row_name="record",
+        notes=[f"Prices were taken to be in {unit}.", "They are not adjusted for dividends or splits."],
+    )
 
 
-def pandas_column(data: Any) -> Column:
-    """Give numbers as numbers, moments as their own clocks show them, and the rest as text."""
-    import pandas as pd  # type: ignore[import-untyped]
-
-    data = pd.Series(data.array)
-    kind = pd.api.types.infer_dtype(data)
-    if kind in ("integer", "floating", "mixed-integer-float", "decimal"):
-        return data.to_numpy(float, na_value=np.nan)
-    if kind in ("datetime64", "datetime", "date"):
-        local = data.map(lambda day: pd.Timestamp(day).tz_localize(None)) if data.dtype == object else data
-        return pd.DatetimeIndex(local).tz_localize(None).to_numpy()
-    return np.array(list(map(spelled, data.tolist())), dtype=object)
+def _unit(name: str) -> tuple[int, str]:
+    """Give the number by which to divide the prices, and the unit in words, with the reason for it."""
+    match = CODE.search(name)
+    if not match:
+        return 100, "hundredths, since the name has no code; a fund, bond or B share needs its own name"
+    code = match[0]
+    if BOND_OR_REPO.match(code):
+        return 10_000, f"ten-thousandths, as for {code}"
+    if FUND_OR_SHANGHAI_B_SHARE.match(code):
+        return 1000, f"thousandths, as for {code}"
+    return 100, f"hundredths, as for {code}"
 
 
 def from_pandas(data: Any) -> Table:
     """Lay out a Series or DataFrame with its index as the first columns."""
     if data.ndim == 1:
-        series, levels = [data], [["close"]]
+        series = [data]
+        headers = [["close"]]
     else:
-        series = [data.iloc[:, i] for i in range(data.shape[1])]
-        levels = [list(map(spelled, data.columns.get_level_values(i))) for i in range(data.columns.nlevels)]
-    names, *others = sorted(levels, key=known, reverse=True)
-    index = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
-    index = [level for level in index if not level.name or level.name not in names]
-    # `pd.concat` stacks instruments under an index level of text that has no name.
-    stacked = [any(isinstance(v, str) and not (is_date(v) or is_number(v)) for v in level[:1]) for level in index]
+        series = [data.iloc[:, column] for column in range(data.shape[1])]
+        headers = [list(map(as_cell, data.columns.get_level_values(level))) for level in range(data.columns.nlevels)]
+    header, *other_headers = sorted(headers, key=count_known, reverse=True)  # a second level holds tickers
+
+    levels = [data.index.get_level_values(level) for level in range(data.index.nlevels)]
+    index = [level for level in levels if not level.name or level.name not in header]
+    index_names = [as_cell(level.name) for level in index]
+    for position, level in enumerate(index):
+        # `pd.concat` stacks instruments under an index level of words that has no name.
+        if len(index) > 1 and not index_names[position] and len(level) and _is_word(level[0]):
+            index_names[position] = "ticker"
+    tickers = [""] * len(index) + other_headers[0] if other_headers else []
+
+    columns = index + series
     return Table(
-        names=[spelled(level.name) or "ticker" * (text and len(index) > 1) for level, text in zip(index, stacked)]
-        + names,
-        rows=np.rec.fromarrays([pandas_column(column) for column in index + series]),
+        names=index_names + header,
+        rows=np.rec.fromarrays([_from_pandas_column(column) for column in columns]),
         places=np.arange(len(data)),
-        unit="row",
-        tickers=[""] * len(index) + others[0] if others else [],
-        utc=[i for i, column in enumerate(index + series) if str(column.dtype).endswith(("UTC]", "GMT]"))],
-        needs_dates=data.index.dtype.kind not in "iu",
+        row_name="row",
+        tickers=tickers,
+        zones={position: str(each.dtype.tz) for position, each in enumerate(columns) if hasattr(each.dtype, "tz")},
+        needs_dates=data.index.dtype.kind not in "iu",  # an index of whole numbers only counts the rows
     )
+
+
+def _is_word(value: object) -> bool:
+    return isinstance(value, str) and not is_date(value) and not is_number(value)
+
+
+def _from_pandas_column(column: Any) -> Column:
+    """Give numbers as numbers, times as their own clocks show them, and the rest as text."""
+    import pandas as pd  # type: ignore[import-untyped]
+
+    column = pd.Series(column.array)
+    kind = pd.api.types.infer_dtype(column)
+    if kind in ("integer", "floating", "mixed-integer-float", "decimal"):
+        return column.to_numpy(float, na_value=np.nan)
+    if kind in ("datetime64", "datetime", "date"):
+        if column.dtype == object:  # each may have a zone of its own
+            column = column.map(lambda time: pd.Timestamp(time).tz_localize(None))
+        return pd.DatetimeIndex(column).tz_localize(None).to_numpy()
+    return np.array(list(map(as_cell, column.tolist())), dtype=object)

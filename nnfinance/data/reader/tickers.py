@@ -1,0 +1,69 @@
+"""Choose one instrument out of several."""
+
+import re
+from collections import defaultdict
+
+from nnfinance.data.reader.names import key, role
+from nnfinance.data.reader.table import Table
+from nnfinance.data.text import listing
+from nnfinance.errors import Refusal
+
+# Exchanges mark a name for a time: XD, XR or DR on the day of a dividend, N or C when it is new, ST under a warning.
+MARK = re.compile(r"^(XD|XR|DR|S?\*?ST|[NCGS])+ ?(?=[一-鿿])|^(XD|XR) | \(?(XD|XR|(?i:ex-?div\w*))\)?$")
+
+
+def _matching(tickers: list[str], wanted: str) -> list[str]:
+    """Match exactly, or else in spite of case, punctuation and the leading zeros that spreadsheets drop."""
+    if wanted in tickers:
+        return [wanted]
+    return [ticker for ticker in dict.fromkeys(tickers) if key(ticker).lstrip("0") == key(wanted).lstrip("0")]
+
+
+def choose(tickers: list[str], wanted: str | None) -> str:
+    """Give the ticker that is wanted, or the only one."""
+    found = _matching(tickers, wanted) if wanted else list(set(tickers))
+    if len(found) != 1:
+        cause = f"there is no ticker {wanted!r}" if wanted else "there are several tickers"
+        raise Refusal(f"{cause}; choose one of {listing(tickers)} with --ticker")
+    return found[0]
+
+
+def keep_one(table: Table, roles: dict[str, int], wanted: str | None) -> None:
+    """Keep one instrument's rows, where a column says whose each row is."""
+    tickers = table.text(roles["ticker"])
+    if any(tickers) and not all(tickers):
+        raise Refusal(f"{table.where(tickers.index(''))} has no ticker, though other rows do; fill it in")
+    if "date" in roles and any(map(MARK.search, set(tickers))):
+        unmarked = _unmarked(tickers, table.text(roles["date"]))
+        tickers = [unmarked[ticker] for ticker in tickers]
+        wanted = unmarked.get(wanted or "", wanted)
+    if wanted and not _matching(tickers, wanted):
+        wanted = _ticker_of_alias(table, tickers, wanted)
+    chosen = choose(tickers, wanted)
+    table.keep([ticker == chosen for ticker in tickers], "Rows of other tickers left out")
+
+
+def _unmarked(names: list[str], dates: list[str]) -> dict[str, str]:
+    """Map each name to its usual form, which is missing on the marked days. A mark may push its end off: XD示例股."""
+    dates_of: dict[str, set[str]] = defaultdict(set)
+    for name, date in zip(names, dates):
+        dates_of[name].add(date)
+    plain = [name for name in dates_of if not MARK.search(name)]
+    usual = {name: name for name in plain}
+    for marked in dates_of.keys() - plain:
+        stem = MARK.sub("", marked)
+        fits = [name for name in plain if name.startswith(stem) and dates_of[name].isdisjoint(dates_of[marked])]
+        usual[marked] = fits[0] if len(fits) == 1 else stem
+    return usual
+
+
+def _ticker_of_alias(table: Table, tickers: list[str], alias: str) -> str:
+    """Look in the other columns of codes and names, and give the ticker of the rows that have the alias there."""
+    for column, name in enumerate(table.names):
+        if role(name) == "ticker":
+            cells = table.text(column)
+            matches = _matching(cells, alias)
+            found = {ticker for ticker, cell in zip(tickers, cells) if cell in matches}
+            if len(found) == 1:
+                return found.pop()
+    return alias
