@@ -47,7 +47,7 @@ def test_the_printed_svr_has_no_solution_on_noisy_data():
     # No plane has a smaller ‖Xw + b − Y‖ than least squares, and the sum of absolute errors in (11) is larger still.
     least = np.sqrt(np.linalg.lstsq(np.column_stack([X, np.ones(30)]), Y)[1])
     assert least > 0.1
-    assert svr.fit(X, Y, kernels.Linear(), epsilon=0.1).converged
+    assert svr.fit(X, Y, kernels.Linear(), epsilon=0.1).duality_gap == pytest.approx(0, abs=1e-3)
 
 
 def test_i_n_must_be_a_vector_of_ones():

@@ -4,7 +4,6 @@ A picture's keyword parameters are its settings, and the first line of its docst
 """
 
 from collections.abc import Callable
-from functools import wraps
 
 from nnfinance.report.style import Picture
 from nnfinance.report.teaching import bp_pictures, component_pictures, curve_pictures
@@ -21,8 +20,3 @@ PICTURES: dict[str, Callable[..., Picture]] = {
     "teach_ica": component_pictures.teach_ica,
     "teach_rhd": component_pictures.teach_rhd,
 }
-
-# What `reproduce` draws, until it reads PICTURES. It passes a seed, and each is drawn with its defaults.
-FIGURES: tuple[Callable[..., Picture], ...] = tuple(
-    wraps(draw)(lambda seed, draw=draw: draw()) for draw in PICTURES.values()
-)
