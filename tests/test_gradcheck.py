@@ -225,7 +225,11 @@ def sines_summed_in_float64(x):
     return 3 + np.sin(x.astype(np.float32)).sum(dtype=float) / 1.000000001
 
 
-@pytest.mark.parametrize("f", [sines, sines_as_float, sines_summed_in_float64])
+def sines_rounded_on_the_way(x):
+    return 3 + np.sin(x).astype(np.float32).sum(dtype=float) / 1.000000001
+
+
+@pytest.mark.parametrize("f", [sines_rounded_on_the_way, sines, sines_as_float, sines_summed_in_float64])
 @pytest.mark.parametrize("centre", [0, 100])
 @given(rng=rngs)
 def test_single_precision_is_named_and_is_not_mistaken_for_a_wrong_gradient(f, centre, rng):

@@ -285,6 +285,8 @@ STEPS = [
     Equation("rbf.descend", "ma2021 after (8)"),
     Equation("ica.stabilised_step", "in neither paper"),
     Equation("ica.turn", "liu2011 2.1"),
+    Equation("ica.symmetric", "liu2011 2.1"),
+    Equation("ica.deflation", "liu2011 2.1"),
     Equation("marquardt.descend", "in neither paper"),
 ]
 

@@ -20,8 +20,9 @@ def of_values(values: ArrayLike) -> str:
 @np.errstate(all="ignore")  # a point nearby may lie outside the domain of f, or the range of a short type
 def of_function(f: Callable[[Array], float], x: Array, h: float) -> str:
     """Name the precision in which f computes near x, whatever type it returns. x: (coordinates,)"""
-    if of_values(f(x.copy())) != FULL:
-        return of_values(f(x.copy()))
+    returned = of_values(f(x.copy()))
+    if returned != FULL:
+        return returned
     points = x + np.random.default_rng(0).uniform(-h, h, (4, len(x)))  # unlike x, these use all of float64's digits
     values = np.array([f(point.copy()) for point in points], dtype=float)
     if not np.ptp(values) > 1e-9 * np.abs(values).max():  # so flat an f would ignore the last digits in any precision
@@ -31,7 +32,18 @@ def of_function(f: Callable[[Array], float], x: Array, h: float) -> str:
         rounds_its_argument = np.array_equal([f(point) for point in points.astype(short).astype(float)], values)
         if rounds_its_result or rounds_its_argument:
             return short
+    if sum(_rounds_on_the_way(f, x, point) for point in points) >= 3:  # one may happen to cross a rounding
+        return "float32"
     return FULL
+
+
+def _rounds_on_the_way(f: Callable[[Array], float], x: Array, point: Array) -> bool:
+    """Tell whether f ignores a nudge to a point near x that float64 would feel, to judge by the slope from x."""
+    share = 1e-8  # of the way from x
+    nudged = point + share * (point - x)
+    value = f(point.copy())
+    felt = share * abs(value - f(x.copy())) > 10 * np.spacing(abs(value))
+    return bool(felt and (nudged != point).all() and f(nudged) == value)
 
 
 def epsilon(precision: str) -> float:

@@ -174,6 +174,10 @@ def test_ctrl_c_names_the_function_and_the_line(hand_in, capsys):
     assert "bp_exercises.py, line 2, in sigmoid" in capsys.readouterr().err
 
 
+def test_a_breakpoint_does_not_wait_unseen(hand_in):
+    assert "breakpoint() is skipped" in hand_in("pca", "def centre(x, mean):\n    breakpoint()\n    return x")[1]
+
+
 def test_a_print_is_shown_for_the_failing_input_only(hand_in):
     noisy = answers("pca").replace("    return x - mean", "    print('here', x.shape)\n    return x - mean")
     assert "here" not in hand_in("pca", noisy)[1]

@@ -89,6 +89,12 @@ def test_another_cost_passes_once_both_networks_have_its_delta(edit, gradcheck):
     assert gradcheck() == (0, "", [])
 
 
+def test_an_update_with_noise_passes(monkeypatch, gradcheck):
+    rng = np.random.default_rng(0)
+    monkeypatch.setattr(bp, "sgd_update", lambda w, dw, rate: w - rate * (dw + rng.normal(0, 1e-3, w.shape)))
+    assert gradcheck() == (0, "", [])
+
+
 def test_a_contrast_that_the_reader_adds_is_checked(monkeypatch, gradcheck):
     class Kurtosis:
         def __call__(self, u):

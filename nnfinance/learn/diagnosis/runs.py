@@ -13,7 +13,7 @@ from nnfinance.learn.calls import attempt
 from nnfinance.learn.diagnosis.derivatives import INPUTS, OUTPUT_KINDS, OUTPUTS, SAMPLES, UNITS
 from nnfinance.learn.diagnosis.finding import Check, Finding
 from nnfinance.learn.equations import SLOPE, Numbers
-from nnfinance.learn.nested import arrays_in, map_arrays
+from nnfinance.learn.nested import arrays_in, identical, map_arrays
 
 LABEL = "axis of runs"
 RUNS = 7
@@ -32,6 +32,8 @@ class Stacked(Check):
     def run(self) -> Finding:
         function = resolve_name(f"nnfinance.{self.name}")
         alone = [arrays_in(function(*_of_run(self.arguments, run))) for run in range(RUNS)]
+        again = arrays_in(function(*_of_run(self.arguments, 0)))
+        repeatable = identical(again, alone[0])  # if not, the reader has made it random, and only shapes can be checked
         together = attempt(function, *deepcopy(self.arguments))
         if isinstance(together, BaseException):
             return Finding("FAILED", f"It fails on a stack of runs.\n  {ADVICE}", cause=together)
@@ -40,7 +42,7 @@ class Stacked(Check):
             if found.shape not in (right.shape, right.shape[1:]):  # a value that the runs share may come just once
                 shapes = f"{RUNS} runs give the shape {found.shape}, and should give {right.shape}."
                 return Finding("FAILED", f"{shapes}\n  {ADVICE}")
-            if not np.allclose(found, right, rtol=1e-8, atol=1e-10, equal_nan=True):
+            if repeatable and not np.allclose(found, right, rtol=1e-8, atol=1e-10, equal_nan=True):
                 return Finding("FAILED", f"A run gets other values in a stack than alone.\n  {ADVICE}")
         return Finding("ok")
 
@@ -111,8 +113,12 @@ def _ica(draw: Numbers) -> Iterator[tuple[str, list[Any]]]:
     """ICA's runs are its starts."""
     W = draw.signed(RUNS, INPUTS, INPUTS)
     rotation = np.linalg.qr(draw.signed(RUNS, INPUTS, INPUTS)).Q
+    z = 2 * draw.signed(INPUTS, SAMPLES)
+    max_iter = 2
 
-    yield "ica.stabilised_step", [W, draw.signed(INPUTS, SAMPLES), ica.LogCosh(), 0.5]
+    yield "ica.stabilised_step", [W, z, ica.LogCosh(), 0.5]
     yield "ica.deflate", [W[:, :1], rotation[:, :2]]
     yield "ica.decorrelate", [W]
     yield "ica.turn", [W, rotation]
+    yield "ica.symmetric", [W, z, ica.LogCosh(), ica.TOL, max_iter]
+    yield "ica.deflation", [W, z, ica.LogCosh(), ica.TOL, max_iter]

@@ -32,6 +32,10 @@ def read(path: Path) -> str:
     return source
 
 
+def _skip_breakpoint() -> None:
+    print("breakpoint() is skipped here. To debug, call your function yourself on this input.")
+
+
 class Answers:
     """The student's file, once it has run. Unlike an import, this never reads a stale cache."""
 
@@ -73,11 +77,11 @@ class Answers:
     def running(self, seconds: float) -> Iterator[io.StringIO]:
         """Run answers under a time limit and without warnings, and collect what they print."""
         printed = io.StringIO()
-        no_keyboard = patch.object(sys, "stdin", io.StringIO())  # a prompt would wait unseen
         with (
             redirect_stdout(printed),
             redirect_stderr(printed),
-            no_keyboard,
+            patch.object(sys, "stdin", io.StringIO()),  # or a prompt would wait unseen
+            patch.object(sys, "breakpointhook", _skip_breakpoint),
             warnings.catch_warnings(action="ignore"),
             np.errstate(all="ignore"),
             time_limit(seconds, self.path),
