@@ -11,7 +11,7 @@ from nnfinance.learn.diagnosis.finding import Check, Finding
 from nnfinance.learn.equations import SLOPE, Call, Numbers
 from nnfinance.numerics import Array
 
-LABEL = "goes downhill"
+LABEL = "direction"
 SMALL_RATE = 1e-3  # so that a step down the gradient cannot overshoot
 
 
