@@ -9,7 +9,7 @@ from nnfinance.report.teaching import ranges
 
 
 def teach_ica(sources: str = "uniform", seed: int = 0) -> Picture:
-    """PCA and ICA on a mixture of two sources, which are uniform, laplace or gaussian"""
+    """PCA and ICA on a mixture of two uniform, laplace or gaussian sources"""
     checks.one_of("sources", sources, examples.DISTRIBUTIONS)
     clouds = examples.unmixing(sources, seed)
     if not clouds.converged:

@@ -57,7 +57,7 @@ def teach_grnn(beta: float | None = None, seed: int = 0) -> Picture:
 
 
 def teach_tube(epsilon: float = 0.25, outlier: float = 3.0, seed: int = 0) -> Picture:
-    """SVR's tube beside LS-SVM's fit, with one row raised by outlier"""
+    """SVR's tube beside LS-SVM's fit, with one outlier"""
     ranges.number("epsilon", epsilon, 0, 10)
     ranges.number("outlier", outlier, -100, 100)
     X, y = examples.noisy_sine(seed)
