@@ -195,6 +195,11 @@ def test_a_wrong_option_is_named(read, options, cause):
         ("Date,Close,52W High,Open Interest,Volume MA5,SPY Close,SPY Adj Close\n2021-03-04,1,2,3,4,5,6\n", {}, ONE),
         ("Date,Close,Volume (BTC),Volume (USD)\n2021-03-04,1,2,3\n", {}, ONE),
         ("Date,Close,Volume ETH,Volume USDT\n2021-03-04,1,2,3\n", {}, {"close": [1], "volume": [2], "turnover": [3]}),
+        ("Date,Close,Volume ETH,Volume BTC\n2021-03-04,1,2,3\n", {}, {"close": [1], "volume": [2]}),
+        ("Date,Total Return Index\n2021-03-04,1\n", {}, ONE),
+        ("Day,Gold,Silver\nUnit,Price,Price\n2021-03-04,1,2\n", {"ticker": "gold"}, ONE),
+        ("Day,Gold,Silver\n(ISO),dollars per ounce,cents per ounce\n2021-03-04,1,2\n", {"ticker": "gold"}, ONE),
+        ("#NAME?,Gold\n2021-03-04,1\n", {}, ONE),
         ("date,close,volume_btc\n2021-03-04,1,2\n", {}, {"close": [1], "volume": [2]}),
         ("Date,Close,Close SPY,Volume SPY,Volume SMA,Volume Ratio\n2021-03-04,1,2,3,4,5\n", {}, ONE),
         ("Date,Close,Adj Close\n2021-03-04,1,2\n", {"column": "Close"}, ONE),
@@ -563,6 +568,7 @@ def test_a_turnover_in_percent_is_left_out_but_a_small_amount_is_not(read):
     [
         ("Date,Instrument,Close\n2020-01-01,A,3\n2020-01-02,B,400\n", "several tickers"),
         ("Date,Return\n2020-01-01,0.1\n", "look like returns"),
+        ("Date,ZQX\n2020-01-01,-0.1%\n", "look like returns"),
         ("date,RET,VOL\n2020-01-01,0.1,500\n", "look like returns"),
         ("日期,漲跌幅\n2020-01-01,0.1\n", "look like returns"),
         ("Date,ZQX\n" + "".join(f"2020-01-{day},{(-0.5) ** day}\n" for day in range(10, 20)), "look like returns"),
@@ -590,3 +596,9 @@ def test_a_header_of_codes_labels_and_units(read, options):
 def test_a_line_of_dividends_or_splits_is_skipped_and_counted(read, event):
     prices = read(f"{LINES[0]}{LINES[1]}2021-03-24,{event}\n{LINES[2]}{LINES[3]}")
     assert (prices.close.tolist(), "Lines of text skipped: 1." in prices.notes) == (BARS["close"], True)
+
+
+def test_a_renamed_instrument_is_read_whole_with_a_note(read):
+    prices = read("Date,Name,Close\n2021-03-01,Acme,1\n2021-03-02,Zenith,2\n")
+    assert prices.close.tolist() == [1, 2]
+    assert "'Acme', 'Zenith'" in prices.notes[-1]

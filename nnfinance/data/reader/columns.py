@@ -165,15 +165,23 @@ def _roles_beside(header: list[str], close: int) -> dict[str, int]:
 
     roles = {}
     for wanted in NAMES:
-        of_another_price = wanted in (*BAR, "adj_close") and not is_the_close
-        two_amounts = wanted in AMOUNTS and len(_best(header, wanted)) > 1
         if wanted == "close":
             roles[wanted] = close
-        elif not (wanted == "date" or of_another_price or two_amounts):
-            column = _find(header, wanted)
-            if column is not None and column != close:
-                roles[wanted] = column
+            continue
+        if wanted == "date" or (wanted in (*BAR, "adj_close") and not is_the_close):
+            continue
+        column = _find_amount(header, wanted) if wanted in AMOUNTS else _find(header, wanted)
+        if column is not None and column != close:
+            roles[wanted] = column
     return roles
+
+
+def _find_amount(header: list[str], wanted: str) -> int | None:
+    """Of two volumes take neither, as none is needed; but of "Volume ETH" and "Volume BTC", take the first."""
+    found = _best(header, wanted)
+    if len(found) == 1 or (found and VOLUME_IN.fullmatch(header[found[0]])):
+        return found[0]
+    return None
 
 
 def _goes_with(name: str, owner: str, rivals: set[str]) -> bool:

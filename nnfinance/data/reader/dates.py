@@ -135,10 +135,11 @@ def from_text(cells: Column, order: str | None, where: Where) -> tuple[Dates, st
 def _read_while_they_fit(cells: Column, order: str) -> Dates:
     """Read dates up to the first that does not fit the order. A two-digit year is never in the future."""
     this_year = date.today().year
+    written, in_digits = WRITTEN[order], IN_DIGITS[order]
     ordinals = []
     with suppress(ValueError, KeyError):  # no such day, or no such month
         for cell in cells:
-            match = WRITTEN[order].fullmatch(cell) or IN_DIGITS[order].fullmatch(cell)
+            match = written.fullmatch(cell) or in_digits.fullmatch(cell)
             if not match:
                 break
             year, month, day = match.group("year", "month", "day")
@@ -155,5 +156,11 @@ def clock(cells: Column) -> tuple[Array, bool]:
     in_utc = bool(UTC.fullmatch(zone))
     if not first or (zone and not in_utc):
         return np.full(len(cells), np.nan), False
-    hours = [int(time["hour"]) + int(time["minute"]) / 60 if time else math.nan for time in map(CLOCK.search, cells)]
-    return np.array(hours), in_utc
+    times = [cell[cell.find(":") - len("T16") :] for cell in cells]
+    hour_of = {time: _hour(time) for time in set(times)}  # most files have one time, or two
+    return np.array([hour_of[time] for time in times]), in_utc
+
+
+def _hour(time: str) -> float:
+    match = CLOCK.search(time)
+    return int(match["hour"]) + int(match["minute"]) / 60 if match else math.nan

@@ -17,13 +17,14 @@ HEAD = 200  # the lines within which the table must begin
 
 # A line that describes the columns begins with a label, or has nothing but units.
 LABEL = re.compile(
-    r"(units?|frequency|currency|multiplier|source|[单單]位|[频頻]率|[币幣][种別]|(数据)?来源|国家|指标ID|时间区间|更新时间):?",
+    r"(units?|frequency|currency|multiplier|source"
+    r"|[单單]位|[频頻][率度]|[币幣][种別]|(数据)?来源|国家|指标(ID|编码)|时间区间|更新时间):?",
     re.I,
 )
 UNIT = re.compile(
     r"[(\[]?(in )?"
-    r"(usd|eur|gbp|jpy|cny|rmb|hkd|[$€£¥%]|points?|shares|lots|daily|[万亿]?[元点股手]|日)"
-    r"(/\w+)?[)\]]?",
+    r"(usd|eur|gbp|jpy|cny|rmb|hkd|[$€£¥%]|dollars|euros|cents|points?|shares|lots|daily|[万亿]?[元点股手]|日)"
+    r"((/| per )[\w ]+)?[)\]]?",
     re.I,
 )
 # A footer begins with a statistic, with a label and a colon, or with words and a figure that has digit groups.
@@ -75,6 +76,8 @@ def _start_of_data(head: list[Line]) -> int:
     if not dated:
         if any(FORMULA.match(cell) for cells in rows for cell in cells):
             raise Refusal(UNSAVED_FORMULA)
+        if any(is_date(cells[0]) and cells[-1].endswith("%") for cells in rows):
+            raise Refusal("the only numbers are percentages, which look like returns; export the prices")
         number, cells = head[1] if len(head) > 1 else head[0]
         raise Refusal(
             "no row has a price and a date written like 2019-03-04 (not a bare month, or a count of days); "
@@ -92,8 +95,7 @@ def _header(above: list[Line], price: str | None) -> Line:
     for number, cells in above:
         if len(cells) == 1 and count_known(cells[0].split()) > 4:
             cells = cells[0].split()  # TongDaXin puts spaces between the names, whatever separates the data
-        is_all_words = not any(is_number(cell) or SPREADSHEET_ERROR.match(cell) for cell in cells)
-        has_names = is_all_words or count_known(cells) > 0 or price in cells
+        has_names = count_known(cells) > 0 or price in cells or not any(map(is_number, cells))
         if len(cells) > 1 and has_names and not any(map(is_date, cells)):
             candidates.append((number, cells))
 
@@ -107,10 +109,13 @@ def _header(above: list[Line], price: str | None) -> Line:
 
 
 def _describes_columns(cells: list[str]) -> bool:
-    """Whether a line gives the columns' units, frequency or source, and not their names."""
-    if count_known(cells) > 1 or role(cells[0]) == "date":
+    """Whether a line gives the columns' units, frequency or source, or a spreadsheet's errors, and not their names."""
+    roles = set(map(role, cells)) - {""}
+    if len(roles) > 1 or role(cells[0]) == "date":
         return False
-    return bool(LABEL.fullmatch(cells[0])) or all(UNIT.fullmatch(cell) for cell in cells[1:] if cell)
+    if LABEL.fullmatch(cells[0]) or any(map(SPREADSHEET_ERROR.match, cells)):
+        return True
+    return all(UNIT.fullmatch(cell) for cell in cells[1:] if cell)
 
 
 def _tickers(above: list[Line], header: list[str]) -> Line:

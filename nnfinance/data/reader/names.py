@@ -10,8 +10,8 @@ from nnfinance.data.prices import SERIES
 NAMES = {
     "date": "date dates tradedate tradingdate 日期 交易日期 交易日 年月日 trddt idxtrd01 clsdt caldt dlycaldt mthcaldt "
     "observationdate datetime timestamp opentime time 时间 交易时间 unix",
-    "open": "open openprice openingprice opening 开盘 开盘价 开盘指数 开市价 今开 opnprc wopnprc opnindex idxtrd02 "
-    "oppr openprc dlyopen",
+    "open": "open openprice openingprice opening 开盘 开盘价 开盘指数 开市 开市价 今开 opnprc wopnprc opnindex "
+    "idxtrd02 oppr openprc dlyopen",
     "high": "high highprice highestprice 最高 最高价 最高指数 高 hiprc hiindex idxtrd03 hipr askhi dlyhigh",
     "low": "low lowprice lowestprice 最低 最低价 最低指数 低 loprc loindex idxtrd04 lopr bidlo dlylow",
     "close": "close closeprice closingprice closing closelast 收盘 收盘价 收盘指数 收市 收市价 今收 clsprc wclsprc "
@@ -51,7 +51,7 @@ RATE = re.compile(r"turnover[\W_]*ra|^turn$|%|(pct|chg)(?![a-z])|换手", re.I)
 DERIVED = re.compile(
     r"\b([se]?ma \d+|[se]ma|lag|log|diff|next|pred|predicted|forecast|avg|average|mean|scaled)\b|均|预", re.I
 )
-SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|VALUE!|REF!|DIV/0!|NUM!|NULL!|SPILL!|#)|Err:\d", re.I)
+SPREADSHEET_ERROR = re.compile(r"#[\w/]+[!?]|#N/A|###|Err:\d", re.I)  # #NAME?, #DIV/0! and so on
 
 # Vendors spell the adjusted close in too many ways to list.
 ADJUSTED = re.compile(r"adj|复权|调整|还原")
@@ -75,13 +75,15 @@ def key(name: str) -> str:
 
 
 def is_return(name: str) -> bool:
-    return bool(RETURN.search(name.translate(SIMPLIFIED)))
+    """Whether a name is that of a return or a change. A total return index is a price."""
+    name = name.translate(SIMPLIFIED)
+    return bool(RETURN.search(name)) and not key(name).endswith(("index", "指数"))
 
 
 def is_lookalike(name: str) -> bool:
     """Whether a name is that of a return, a rate or the previous close."""
     name = name.translate(SIMPLIFIED)
-    return any(pattern.search(name) for pattern in (RETURN, RATE, PREVIOUS_CLOSE))
+    return is_return(name) or bool(RATE.search(name) or PREVIOUS_CLOSE.search(name))
 
 
 @lru_cache(maxsize=10_000)

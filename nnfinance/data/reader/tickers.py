@@ -9,7 +9,8 @@ from nnfinance.data.text import listing
 from nnfinance.errors import Refusal
 
 # Exchanges mark a name for a time: XD, XR or DR on the day of a dividend, N or C when it is new, ST under a warning.
-MARK = re.compile(r"^(XD|XR|DR|S?\*?ST|[NCGS])+ ?(?=[一-鿿])|^(XD|XR) | \(?(XD|XR|(?i:ex-?div\w*))\)?$")
+MARK = re.compile(r"^(XD|XR|DR)(?=.*[一-鿿 ])|^(S?\*?ST|[NC])(?=[一-鿿])| \(?(XD|XR)\)?$")
+NAME_COLUMN = re.compile(r"name|comnam|名[称稱]|[简簡][称稱]", re.I)
 
 
 def _matching(tickers: list[str], wanted: str) -> list[str]:
@@ -33,28 +34,32 @@ def keep_one(table: Table, roles: dict[str, int], wanted: str | None) -> None:
     tickers = table.text(roles["ticker"])
     if any(tickers) and not all(tickers):
         raise Refusal(f"{table.where(tickers.index(''))} has no ticker, though other rows do; fill it in")
-    if "date" in roles and any(map(MARK.search, set(tickers))):
-        unmarked = _unmarked(tickers, table.text(roles["date"]))
-        tickers = [unmarked[ticker] for ticker in tickers]
-        wanted = unmarked.get(wanted or "", wanted)
+    if "date" in roles and len(set(tickers)) > 1:
+        dates = table.text(roles["date"])
+        holds_names = NAME_COLUMN.search(table.names[roles["ticker"]])
+        if holds_names and not wanted and len(set(dates)) == len(dates):
+            table.notes.append(f"No date repeats, so these were taken for one instrument's names: {listing(tickers)}.")
+            return
+        tickers = _unmarked(tickers, dates)
     if wanted and not _matching(tickers, wanted):
         wanted = _ticker_of_alias(table, tickers, wanted)
     chosen = choose(tickers, wanted)
     table.keep([ticker == chosen for ticker in tickers], "Rows of other tickers left out")
 
 
-def _unmarked(names: list[str], dates: list[str]) -> dict[str, str]:
-    """Map each name to its usual form, which is missing on the marked days. A mark may push its end off: XD示例股."""
+def _unmarked(names: list[str], dates: list[str]) -> list[str]:
+    """Give a marked name its usual form, which is missing on the marked days. A mark may cut its end off: XD示例股."""
     dates_of: dict[str, set[str]] = defaultdict(set)
     for name, date in zip(names, dates):
         dates_of[name].add(date)
-    plain = [name for name in dates_of if not MARK.search(name)]
-    usual = {name: name for name in plain}
+    plain = {name: key(name) for name in dates_of if not MARK.search(name)}
+    usual = {}
     for marked in dates_of.keys() - plain:
-        stem = MARK.sub("", marked)
-        fits = [name for name in plain if name.startswith(stem) and dates_of[name].isdisjoint(dates_of[marked])]
-        usual[marked] = fits[0] if len(fits) == 1 else stem
-    return usual
+        stem = key(MARK.sub("", marked))
+        fits = [name for name in plain if plain[name].startswith(stem) and dates_of[name].isdisjoint(dates_of[marked])]
+        if len(fits) == 1:
+            usual[marked] = fits[0]
+    return [usual.get(name, name) for name in names]
 
 
 def _ticker_of_alias(table: Table, tickers: list[str], alias: str) -> str:
