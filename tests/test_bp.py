@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_equal
 from scipy.special import expit
 
 from nnfinance import bp, gradcheck
-from tests.strategies import arrays, sizes, slopes
+from tests.strategies import arrays, rngs, sizes, slopes
 
 outputs = st.sampled_from(["linear", "sigmoid"])
 rates = st.floats(0.01, 1)
@@ -31,6 +31,19 @@ def networks(draw, runs=(), bound=3.0):
     w = [draw(arrays((*runs, units, below), -bound, bound)) for below, units in pairwise(layers)]
     b = [draw(arrays((*runs, units, 1), -bound, bound)) for units in layers[1:]]
     return w, b, draw(arrays((layers[0], m), -bound, bound)), draw(arrays((layers[-1], m), -bound, bound))
+
+
+@st.composite
+def at_random(draw, strategy):
+    """Keep the drawn shapes, with values from a generator. A gradient check cannot decide at Hypothesis's zeros."""
+    rng = draw(rngs)
+
+    def refilled(value):
+        if isinstance(value, np.ndarray):
+            return rng.uniform(-1, 1, value.shape)
+        return [refilled(part) for part in value]
+
+    return refilled(draw(strategy))
 
 
 def flat(w, b):
@@ -90,20 +103,20 @@ def test_quadratic_cost_is_half_the_mean_squared_norm(drawn):
 
 
 @pytest.mark.gradcheck
-@given(shaped("j1", "j1", bound=3), slopes)
+@given(at_random(shaped("j1", "j1")), slopes)
 def test_output_delta_is_the_cost_gradient_by_z(drawn, slope):
     z, y = drawn
-    assert not gradcheck.check(lambda z: bp.quadratic_cost(z, y), bp.output_delta(z, y), z).failed
+    assert gradcheck.check(lambda z: bp.quadratic_cost(z, y), bp.output_delta(z, y), z).passed
     delta = bp.output_delta(expit(slope * z), y, slope, "sigmoid")
-    assert not gradcheck.check(lambda z: bp.quadratic_cost(expit(slope * z), y), delta, z).failed
+    assert gradcheck.check(lambda z: bp.quadratic_cost(expit(slope * z), y), delta, z).passed
 
 
 @pytest.mark.gradcheck
-@given(shaped("jk", "j1", "k1", bound=3), slopes)
+@given(at_random(shaped("jk", "j1", "k1")), slopes)
 def test_hidden_delta_is_the_chain_rule(drawn, slope):
     w, delta, z = drawn
     carried = bp.hidden_delta(w, delta, expit(slope * z), slope)
-    assert not gradcheck.check(lambda z: (delta * (w @ expit(slope * z))).sum(), carried, z).failed
+    assert gradcheck.check(lambda z: (delta * (w @ expit(slope * z))).sum(), carried, z).passed
 
 
 @given(shaped("jm", "km"))
@@ -122,13 +135,13 @@ def test_mini_batch_gradients_add_up_to_the_whole(network, slope, output):
 
 
 @pytest.mark.gradcheck
-@given(networks(bound=1.0), slopes, outputs)
+@given(at_random(networks()), slopes, outputs)
 def test_a_full_batch_epoch_is_one_step_down_the_gradient_of_the_cost(network, slope, output):
     w, b, x, y = network
     dw, db = gradient_sums(*network, slope, output)
     gradient = [total / x.shape[1] for total in dw + db]
     n = len(w)
-    assert not gradcheck.check(lambda wb: cost(wb[:n], wb[n:], x, y, slope, output), gradient, w + b).failed
+    assert gradcheck.check(lambda wb: cost(wb[:n], wb[n:], x, y, slope, output), gradient, w + b).passed
     stepped = bp.train_epoch(w, b, [(x, y)], 0.1, slope, output)
     assert_allclose(flat(*stepped), flat(w, b) - 0.1 * flat(gradient, []), atol=1e-12)
 

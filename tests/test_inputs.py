@@ -149,4 +149,4 @@ def test_the_equations_need_only_numpy():
     code = "import sys; from nnfinance import grnn, lssvm, marquardt, metrics, rbf, rhd, svr; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "numpy" in loaded
-    assert not {"matplotlib", "scipy", "sklearn", "pandas", "chardet"} & set(loaded)
+    assert not {"matplotlib", "scipy", "sklearn", "pandas", "charset_normalizer"} & set(loaded)

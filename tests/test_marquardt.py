@@ -13,7 +13,7 @@ from scipy.special import expit
 from nnfinance import bp, gradcheck, marquardt
 from nnfinance.numerics.training import TrainingFailed, moved
 from tests.strategies import lagged, regression, rngs, seeds, slopes
-from tests.test_bp import networks, outputs, shaped
+from tests.test_bp import at_random, networks, outputs, shaped
 
 X, Y = regression(np.random.default_rng(0))
 dampings = st.floats(0.01, 100)
@@ -32,7 +32,7 @@ def test_each_column_of_a_layers_jacobian_is_one_samples_gradient(drawn):
 
 
 @pytest.mark.gradcheck
-@given(networks(bound=1.0), slopes, outputs)
+@given(at_random(networks()), slopes, outputs)
 def test_the_jacobian_is_the_derivative_of_every_output(network, slope, output):
     w, b, x, _ = network
     J = marquardt.jacobian(w, bp.forward(w, b, x, slope, output), slope, output)
@@ -41,7 +41,7 @@ def test_the_jacobian_is_the_derivative_of_every_output(network, slope, output):
         def one_output(step, entry=entry):
             return bp.forward(*moved(w, b, step), x, slope, output)[-1].ravel()[entry]
 
-        assert not gradcheck.check(one_output, column, np.zeros(len(J))).failed
+        assert gradcheck.check(one_output, column, np.zeros(len(J))).passed
 
 
 @given(networks(), slopes, outputs)
