@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnfinance.kernels import Gaussian, Kernel
-from nnfinance.numerics import Array, bordered, checks, symmetric
-from nnfinance.numerics.features import features
+from nnfinance.numerics import Array, bordered, checks, features, symmetric
 from nnfinance.numerics.kernel import prepare
 from nnfinance.svr import kernel_predictor, linear_predictor
 
@@ -91,12 +90,14 @@ def solve_primal(phi: Array, y: Array, gamma: float) -> tuple[Array, float]:
     phi: (n, features), y: (n,) -> α: (n,), b
     """
     centred = phi - phi.mean(axis=0)
+    y_mean = float(y.mean())
     normal = centred.T @ centred + np.eye(phi.shape[1]) / gamma
-    w = np.linalg.solve(normal, (y - y.mean()) @ centred)
-    xi = linear_predictor(centred, w, y.mean()) - y
+    w = np.linalg.solve(normal, (y - y_mean) @ centred)
+    xi = linear_predictor(centred, w, y_mean) - y
     lam = gamma * (xi - xi.mean())
     # γ magnifies the rounding in ξ, so that φᵀα drifts from w. One Newton step on ∂L/∂w = 0 draws it back.
-    drift = centred @ np.linalg.solve(normal, kkt_conditions(w, y.mean(), xi, lam, centred, y, gamma)[0])
+    by_w = kkt_conditions(w, y_mean, xi, lam, centred, y, gamma)[0]
+    drift = centred @ np.linalg.solve(normal, np.asarray(by_w, dtype=float))
     return drift - drift.mean() - lam, float(np.mean(y - phi @ w))
 
 
@@ -109,35 +110,44 @@ class Machine:
     alpha: Array
     b: float
     objective: float  # Eq. (14) at the solution
+    plane: features.Plane | None = None  # on a long series, the same predictor as w·φ(x) + b, which is quicker
 
     def predict(self, X: ArrayLike) -> Array:
         """f(x) = Σᵢ αᵢ K(xᵢ, x) + b, the line after Eq. (17). X: (samples, inputs) -> (samples,)"""
         X = checks.matrix("X", X, self.centres.shape[1])
-        return kernel_predictor(X, self.kernel, self.centres, self.alpha, self.b)
+        if self.plane is None:
+            return kernel_predictor(X, self.kernel, self.centres, self.alpha, self.b)
+        sums, error_bounds = self.plane.apply(X)
+        f = sums + self.b
+        far = error_bounds > self.plane.tolerance
+        f[far] = kernel_predictor(X[far], self.kernel, self.centres, self.alpha, self.b)
+        return f
 
 
-def fit(
-    X: ArrayLike, y: ArrayLike, kernel: Kernel | None = None, gamma: float = 100.0, *, max_system: int | None = None
-) -> Machine:
+def fit(X: ArrayLike, y: ArrayLike, kernel: Kernel | None = None, gamma: float = 100.0) -> Machine:
     """Solve Eq. (17) or, on a long series whose φ has few features, Eq. (14).
 
     The kernel is by default Gaussian with its own γ = 1/inputs. With one that is not positive definite,
     (17) is solved all the same, but gives a stationary point of (15) and not a minimum.
-    On a long series, (17) takes up to 8n² bytes, and is refused for more than `max_system` rows.
+    On a long series, (17) takes up to 8n² bytes, so it has a lower limit on the rows than (14).
     """
     X, y = checks.samples(X, y, gamma=gamma)
     kernel = Gaussian(1 / X.shape[1]) if kernel is None else kernel
-    X, y, restore = prepare("lssvm", kernel, X, y)
+    X, y, origin = prepare("lssvm", kernel, X, y)
 
+    plane = None
     with bordered.blaming(gamma):  # if the system is singular to rounding
         if len(X) <= bordered.SHORT:
             alpha, b = solve_dual(kernel, X, y, gamma)  # (17)
-        elif (phi := features(kernel, X, gamma)) is not None:
-            alpha, b = solve_primal(phi, y, gamma)  # (14)
+        elif kernel.linear and X.shape[1] < len(X):
+            alpha, b = solve_primal(X, y, gamma)  # (14), where φ(X) is X
+        elif (factor := features.find(kernel, X, gamma)) is not None:
+            alpha, b = solve_primal(factor.phi, y, gamma)  # (14)
+            plane = features.plane(factor, alpha, y)
         else:
-            alpha, b = bordered.solve_long(kernel, X, y, gamma, max_system)  # (17), in less memory
+            alpha, b = bordered.solve_long(kernel, X, y, gamma)  # (17), in less memory
         bordered.require_digits(kernel, X, y, alpha)
 
     xi = -alpha / gamma  # (16)
     w_squared = float(alpha @ (y + xi))  # αᵀΩα, by (17)
-    return Machine(kernel, X, alpha, restore(b, alpha), objective(w_squared, xi, gamma))
+    return Machine(kernel, X, alpha, origin.restore(b, alpha, X), objective(w_squared, xi, gamma), plane)

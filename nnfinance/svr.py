@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance.kernels import Gaussian, Kernel
-from nnfinance.numerics import Array, Indices, checks, gram, svr_solver
+from nnfinance.kernels import Gaussian, Kernel, Linear
+from nnfinance.numerics import Array, Indices, checks
 from nnfinance.numerics.kernel import expand, prepare
+from nnfinance.numerics.svr_solver import Solver
 
 
 def linear_predictor(X: Array, w: Array, b: float) -> Array:
@@ -119,19 +120,21 @@ def path(
     """
     X, y = checks.samples(X, y, epsilon=epsilon, tol=tol, max_steps=max_steps)
     kernel = Gaussian(1 / X.shape[1]) if kernel is None else kernel
-    X, y, restore = prepare("svr", kernel, X, y)
+    X, y, origin = prepare("svr", kernel, X, y)
     if kernel.definite:
-        omega = gram.of(kernel, X)
+        solver = Solver(kernel, X, y, epsilon, tol, max_steps)
     else:
         vectors, values = definite_part(kernel(X, X))
-        omega = gram.Factored(vectors * np.sqrt(values))
+        solver = Solver(Linear(), vectors * np.sqrt(values), y, epsilon, tol, max_steps)
 
-    for cost, beta, f, b, steps in svr_solver.solve(omega, y, costs, epsilon, tol, max_steps):  # f = Ωβ
+    for cost in costs:
+        (beta, f, b), steps = solver.solve(cost)  # f = Ωβ
         xi = slack(f + b - y, epsilon)  # (11)
         w_squared = float(beta @ f)
         gap = primal_objective(w_squared, xi, cost) - dual_objective(w_squared, beta, y, epsilon)  # (12)
         weights = beta if kernel.definite else vectors @ (beta @ vectors)
-        yield Machine(kernel, X[weights != 0], weights[weights != 0], restore(b, weights), beta, steps, gap)
+        used = weights != 0
+        yield Machine(kernel, X[used], weights[used], origin.restore(b, weights, X), beta, steps, gap)
 
 
 def fit(
@@ -148,5 +151,6 @@ def fit(
 
     Every row meets its KKT condition to `tol` standard deviations of y, or closer if y has outliers.
     A fit that cannot get there in `max_steps` raises a ValueError with the remedy.
+    On a long series, Ω is computed as it is needed, and at most 200 MB of it is kept.
     """
     return next(path(X, y, kernel, [cost], epsilon, tol=tol, max_steps=max_steps))

@@ -149,11 +149,47 @@ def test_one_row_gives_its_own_target():
     assert lssvm.fit([[4]], [7], LINEAR).predict([[9]]) == 7
 
 
-def test_a_long_series_with_few_features_never_needs_equation_17():
-    X, y = regression(np.random.default_rng(0), 1001, inputs=1)
-    assert_allclose(lssvm.fit(X, y, GAUSSIAN, max_system=10).predict(X), y, atol=1)
-    with pytest.raises(ValueError, match="over the limit of 10; this kernel needs the whole system"):
-        lssvm.fit(X, y, kernels.Sigmoid(), max_system=10)
+def test_only_a_kernel_without_few_features_meets_the_limit_on_equation_17():
+    X, y = regression(np.random.default_rng(0), 20_001, inputs=1)
+    assert np.std(lssvm.fit(X, y, GAUSSIAN).predict(X) - y) == pytest.approx(0.2, abs=0.01)
+    with pytest.raises(ValueError, match=r"is 20,001, over the limit of 20,000; fit on the latest rows"):
+        lssvm.fit(X, y, kernels.Sigmoid())
+
+
+@given(rngs, st.sampled_from([GAUSSIAN, CUBIC]), st.sampled_from([1, 2]), gammas, st.sampled_from([0.01, 1.0]))
+def test_a_long_series_predicts_the_full_sum_near_the_data_and_far_from_it(rng, kernel, inputs, gamma, noise):
+    X, y = regression(rng, 1_200, inputs, noise)
+    model = lssvm.fit(X, y, kernel, gamma)
+    queries = rng.normal(size=(300, inputs)) * np.geomspace(0.1, 30, 300)[:, None]
+    full_sum = kernel(queries, X) @ model.alpha + model.b
+    assert_allclose(model.predict(queries), full_sum, rtol=0, atol=1e-4 * y.std())
+    sums, error_bounds = model.plane.apply(queries)
+    assert (np.abs(sums + model.b - full_sum) <= error_bounds).all()
+
+
+def test_predicting_a_long_series_takes_few_kernel_values_for_each_row():
+    entries = []
+
+    class Counted(kernels.Gaussian):
+        def __call__(self, U, V):
+            entries.append(len(U) * len(V))
+            return super().__call__(U, V)
+
+    walk = np.random.default_rng(0).normal(size=25_003).cumsum()
+    X, y = lagged(walk / walk.std())
+    held_out = np.arange(len(y)) % 5 == 0
+    model = lssvm.fit(X[~held_out], y[~held_out], Counted(1 / 3))
+    entries.clear()
+    assert_allclose(model.predict(X[held_out]), y[held_out], atol=6 / walk.std())
+    assert sum(entries) < 200 * held_out.sum()
+
+
+def test_no_later_query_changes_a_prediction_on_a_long_series():
+    rng = np.random.default_rng(0)
+    model = lssvm.fit(*regression(rng, 1_200, inputs=1), GAUSSIAN)
+    queries = rng.normal(size=(50, 1))
+    changed = np.vstack([queries[:1], 10 * queries[1:]])
+    assert model.predict(changed)[0] == model.predict(queries)[0]
 
 
 def test_more_columns_than_rows_take_no_more_memory_than_the_rows_need():

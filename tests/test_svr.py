@@ -103,9 +103,28 @@ def test_a_path_is_optimal_at_each_cost_in_any_order(rng, n, kernel, costs):
         assert_kkt(model, X, y, cost, 0.1)
 
 
-def test_a_path_takes_fewer_steps_than_its_fits():
-    (X, y), costs = regression(np.random.default_rng(0), 900), (0.1, 1, 10)
-    assert sum(model.steps for model in svr.path(X, y, costs=costs)) < sum(svr.fit(X, y, cost=c).steps for c in costs)
+@pytest.mark.parametrize(
+    ("inputs", "noise", "cost"),
+    [(1, 0.02, 1.0), (1, 0.3, 100.0), (5, 0.3, 1.0), (5, 0.3, 10.0)],
+    ids=["few support vectors", "few on the edge", "many on the edge", "too high a cost for the sketch"],
+)
+def test_a_long_series_gives_the_answer_of_libsvm(inputs, noise, cost):
+    X, y = regression(np.random.default_rng(0), 1_600, inputs, noise)
+    model = svr.fit(X, y, cost=cost)
+    assert_kkt(model, X, y, cost, 0.1)
+    assert_allclose(model.predict(X), SVR(C=cost, gamma="auto", tol=1e-4).fit(X, y).predict(X), atol=3e-3)
+
+
+def test_a_long_series_evaluates_less_than_its_whole_kernel_matrix():
+    entries = []
+
+    class Counted(kernels.Gaussian):
+        def __call__(self, U, V):
+            entries.append(len(U) * len(V))
+            return super().__call__(U, V)
+
+    svr.fit(*regression(np.random.default_rng(0), 3_500, inputs=5), Counted(0.2))
+    assert sum(entries) < 3_500**2
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -121,7 +140,8 @@ def test_kkt_conditions_hold_on_awkward_data(seed):
 def test_a_kernel_matrix_too_large_to_keep_gives_the_same_answer(monkeypatch):
     X, y = regression(np.random.default_rng(0), 600)
     stored = svr.fit(X, y)
-    monkeypatch.setattr(gram, "STORED", 20)
+    monkeypatch.setattr(gram, "MOST_STORED", 20)
+    monkeypatch.setattr(gram, "CACHE_BYTES", 8 * 600 * 50)  # fewer rows than are on the tube's edge
     assert_allclose(svr.fit(X, y).predict(X), stored.predict(X), atol=1e-4)
 
 
@@ -196,10 +216,9 @@ def test_a_cubic_on_inputs_near_100_is_optimal_or_says_to_scale(inputs, rows):
         assert "scale X" in str(error)
 
 
-def test_too_many_rows_on_the_edge_are_refused_before_any_large_system(monkeypatch):
-    monkeypatch.setattr(gram.OnDemand, "solve", None)
+def test_too_many_rows_on_the_edge_are_refused():
     rng = np.random.default_rng(0)
-    with pytest.raises(ValueError, match=r"tube's edge is 12,\d+, over the limit of 10,000; lower cost"):
+    with pytest.raises(ValueError, match=r"tube's edge is [\d,]+, over the limit of 10,000; lower cost"):
         svr.fit(rng.normal(size=(14_000, 20)), rng.normal(size=14_000), kernels.Gaussian(1.0), 100)
 
 

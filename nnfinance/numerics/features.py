@@ -1,56 +1,79 @@
-"""An explicit φ(X) for a kernel, so that Eq. (14) can be solved as it stands. Machinery: neither paper discusses it."""
+"""LS-SVM on a long series, through an explicit φ(X) with few features. Neither paper discusses it.
+
+φ leaves out a little of the kernel, E = Ω − φφᵀ. It is used only where the effect of that is provably small.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from nnfinance.numerics import Array
+from nnfinance.numerics.cholesky import Batch, Factor
 from nnfinance.numerics.kernel import Kernel
 
-TOLERANCE = 1e-4  # how far Eq. (17) may be from holding, as a share of the errors ξ
+FIT_TOLERANCE = 1e-4  # how far Eq. (17) may be from holding, as a share of the errors ξ
+PREDICTION_TOLERANCE = 1e-4  # how far a prediction may be from the full sum, as a share of y's standard deviation
 MOST_ENTRIES = 80_000_000  # of φ(X): 640 MB
-CANDIDATES = 128  # rows tried as pivots at a time
+AT_A_TIME = 4_096  # rows whose features are held while predicting
+ROUNDING = float(np.finfo(float).eps)
 
 
-def features(kernel: Kernel, X: Array, gamma: float) -> Array | None:
-    """Find a narrow φ(X) that gives LS-SVM the answer of Eq. (17), or None. X: (n, inputs) -> (n, rank)
+def find(kernel: Kernel, X: Array, gamma: float) -> Factor | None:
+    """Find a narrow φ(X) that gives LS-SVM the answer of Eq. (17), or None.
 
-    This is a pivoted Cholesky factor. Each column explains one more row exactly, and smooth kernels on few
-    inputs run out of things to explain long before they run out of rows. Leaving out E = Ω − φφᵀ puts (17)
-    off by ‖Eα‖ ≤ γ trace(E) ‖ξ‖, so that is what has to be small, and rounding counts towards it.
+    Leaving out E puts (17) off by ‖Eα‖ ≤ γ trace(E) ‖ξ‖, so the trace has to be small, and rounding counts towards it.
     """
-    if kernel.linear:
-        return X if X.shape[1] < len(X) else None
-    unexplained, max_rank = kernel.diagonal(X), min(len(X) // 4, MOST_ENTRIES // len(X))
-    small, total = TOLERANCE / gamma, unexplained.sum()
-    if not kernel.definite or 10 * np.finfo(float).eps * total > small:
+    if kernel.linear or not kernel.definite:
         return None
-    phi, rank = np.empty((max_rank, len(X))), 0  # memory that is never written is never taken
-    while unexplained.sum() > small:
-        # Each digit costs more columns than the one before, so a factor that is behind now will not catch up.
-        if unexplained.sum() > total * (small / total) ** (rank / max_rank):
+    max_rank = min(len(X) // 4, MOST_ENTRIES // len(X))  # with more features than n/4, (17) itself is as quick
+    factor = Factor(kernel, X, max_rank)
+    whole_trace = factor.unexplained.sum()
+    allowed = FIT_TOLERANCE / gamma
+    if allowed < 10 * ROUNDING * whole_trace:
+        return None
+    while factor.unexplained.sum() > allowed:
+        # Each digit costs more features than the one before, so a factor that is behind now will not catch up.
+        on_schedule = whole_trace * (allowed / whole_trace) ** (factor.rank / max_rank)
+        if factor.unexplained.sum() > on_schedule or not factor.grow(allowed):
             return None
-        # Candidates are spread over the rows in proportion to what is unexplained; the worst row is one of them.
-        mass = np.cumsum(unexplained)
-        marks = (np.arange(CANDIDATES) + 0.5) * (mass[-1] / CANDIDATES)
-        rows = np.union1d(np.searchsorted(mass, marks), [unexplained.argmax()])
-        known = phi[:rank, rows]
-        pivots, factor = _pivots(kernel(X[rows], X[rows]) - known.T @ known, 1e-3 * unexplained.max())
-        if not 0 < len(pivots) <= max_rank - rank:
-            return None
-        new = phi[rank : rank + len(pivots)]
-        residual = kernel(X[rows[pivots]], X)
-        residual -= np.matmul(known[:, pivots].T, phi[:rank], out=new)
-        np.matmul(np.linalg.inv(factor), residual, out=new)
-        unexplained = np.maximum(unexplained - np.einsum("ij,ij->j", new, new), 0.0)
-        rank += len(pivots)
-    return phi[:rank].T
+    return factor
 
 
-def _pivots(residual: Array, floor: float) -> tuple[list[int], Array]:
-    """Factor a small matrix, largest pivot first, down to `floor`. Return the pivots and their triangular factor."""
-    diagonal, factor, pivots = residual.diagonal().copy(), np.empty_like(residual), list[int]()
-    while diagonal[pivot := int(diagonal.argmax())] > floor:
-        k = len(pivots)
-        factor[k] = (residual[pivot] - factor[:k, pivot] @ factor[:k]) / diagonal[pivot] ** 0.5
-        diagonal -= factor[k] ** 2
-        pivots.append(pivot)
-    return pivots, factor[: len(pivots), pivots].T
+@dataclass(frozen=True)
+class Plane:
+    """The predictor as w·φ(x), which needs the kernel only at the pivots, and not at every training row.
+
+    It differs from the full sum by Σᵢ αᵢ E(xᵢ, x). E is a kernel too, so by the Cauchy-Schwarz inequality
+    that is at most Σᵢ |αᵢ| √E(xᵢ, xᵢ) times √E(x, x). The last is small near the training rows, and large far away.
+    """
+
+    kernel: Kernel
+    batches: tuple[Batch, ...]
+    w: Array  # φ(X)ᵀα
+    leverage: float  # Σᵢ |αᵢ| √E(xᵢ, xᵢ)
+    tolerance: float  # in the units of y
+
+    def apply(self, X: Array) -> tuple[Array, Array]:
+        """Give w·φ(x) for each row, and a bound on its error. X: (samples, inputs) -> (samples,), (samples,)"""
+        sums = np.empty(len(X))
+        diagonal = self.kernel.diagonal(X)
+        unexplained = diagonal.copy()
+        for start in range(0, len(X), AT_A_TIME):
+            rows = slice(start, start + AT_A_TIME)
+            features = np.empty((len(self.w), len(X[rows])))
+            for batch in self.batches:
+                batch.add_features(self.kernel, X[rows], features, unexplained[rows])
+            sums[rows] = self.w @ features
+        return sums, self.leverage * _left_out(unexplained, diagonal, len(self.w))
+
+
+def plane(factor: Factor, alpha: Array, y: Array) -> Plane:
+    """Keep what prediction needs of a factor, which is far less than φ(X)."""
+    leverage = np.abs(alpha) @ _left_out(factor.unexplained, factor.kernel.diagonal(factor.X), factor.rank)
+    tolerance = PREDICTION_TOLERANCE * y.std()
+    return Plane(factor.kernel, tuple(factor.batches), alpha @ factor.phi, float(leverage), float(tolerance))
+
+
+def _left_out(unexplained: Array, diagonal: Array, rank: int) -> Array:
+    """Bound √E(x, x), allowing for the rounding in taking `rank` squares off K(x, x)."""
+    return np.sqrt(unexplained + rank * ROUNDING * diagonal)

@@ -1,7 +1,7 @@
-"""Ways to hold the kernel matrix Ωᵢⱼ = K(xᵢ, xⱼ) for the SVR solver.
+"""Ways to hold the kernel matrix Ωᵢⱼ = K(xᵢ, xⱼ), also called the Gram matrix, for the SVR solver.
 
-Each offers `largest()`, its largest entry; `times(v)`, which is Ωv; `subset(rows)`, which is Ω[rows, rows], or Ω for
-all the rows; and `solve(ridge, right)`, which solves (Ω + ridge I) v = right.
+Each offers `times(v)`, which is Ωv; `subset(rows)`, which is Ω[rows, rows]; and `solve(ridge, right)`, which solves
+(Ω + ridge I) v = right.
 """
 
 from dataclasses import dataclass
@@ -9,15 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnfinance.numerics import Array, Indices, limits, symmetric
-from nnfinance.numerics.kernel import Kernel, expand, fill
+from nnfinance.numerics.blocks import blocks
+from nnfinance.numerics.kernel import Kernel, expand, expand_on_centres, fill, tiles
 
-STORED = 3_000  # the most rows for which Ω is kept: 72 MB
-
-
-def solve_ridge(square: Array, ridge: float, right: Array) -> Array:
-    """Solve (square + ridge I) v = right, overwriting `square`."""
-    square.flat[:: len(square) + 1] += ridge
-    return symmetric.solve(square, right)
+MOST_STORED = 1_500  # rows, up to which all of Ω is quicker to store than some of its rows are to cache
+MOST_COPIED = 2_000  # rows of a subset that is copied out of the cache, which takes up to 64 MB more
+CACHE_BYTES = 200_000_000  # the most that is kept of a larger Ω, which is also LIBSVM's default in scikit-learn
 
 
 @dataclass(frozen=True)
@@ -26,16 +23,14 @@ class Stored:
 
     omega: Array
 
-    def largest(self) -> float:
-        return float(self.omega.diagonal().max())
-
     def times(self, v: Array) -> Array:
         used = v.nonzero()[0]
-        return v @ self.omega if 3 * len(used) > len(v) else v[used] @ self.omega.take(used, axis=0)
+        if len(used) > len(v) / 3:  # copying a row out costs about twice what multiplying by it does
+            return v @ self.omega
+        return _sum_of_rows(self.omega, used, v[used])
 
     def subset(self, rows: Indices) -> "Stored":
-        n = len(self.omega)
-        return self if len(rows) == n else Stored(self.omega.take(rows[:, None] * n + rows))
+        return Stored(_entries(self.omega, rows, rows))
 
     def solve(self, ridge: float, right: Array) -> Array:
         return solve_ridge(self.omega.copy(), ridge, right)
@@ -46,9 +41,6 @@ class Factored:
     """Ω as φ(X) φ(X)ᵀ. For the linear kernel, φ(X) is X."""
 
     phi: Array
-
-    def largest(self) -> float:
-        return float(np.einsum("ij,ij->i", self.phi, self.phi).max())
 
     def times(self, v: Array) -> Array:
         return self.phi @ (v @ self.phi)
@@ -64,33 +56,75 @@ class Factored:
         return (right - phi @ solve_ridge(phi.T @ phi, ridge, phi.T @ right)) / ridge
 
 
-@dataclass(frozen=True)
-class OnDemand:
-    """Ω computed afresh each time it is needed, which takes no memory."""
+class Cached:
+    """Ω computed as it is needed. The rows of each subset are kept, since the solver is about to use them again."""
 
-    kernel: Kernel
-    X: Array
-
-    def largest(self) -> float:
-        return float(self.kernel.diagonal(self.X).max())
+    def __init__(self, kernel: Kernel, X: Array) -> None:
+        self.kernel = kernel
+        self.X = X
+        capacity = min(len(X), CACHE_BYTES // (8 * len(X)))
+        self.cache = np.empty((capacity, len(X)))  # memory that is never written is never taken
+        self.place = np.full(len(X), -1)  # of each row of Ω in the cache, or −1
 
     def times(self, v: Array) -> Array:
-        return expand(self.kernel, self.X, self.X[v != 0], v[v != 0])
+        kept = (v != 0) & (self.place >= 0)
+        total = _sum_of_rows(self.cache, self.place[kept], v[kept])
+        missing = (v != 0) & (self.place < 0)
+        if missing.any():
+            total[missing] += expand_on_centres(self.kernel, self.X[missing], v[missing])
+            total[~missing] += expand(self.kernel, self.X[~missing], self.X[missing], v[missing])
+        return total
 
-    def subset(self, rows: Indices) -> "Stored | OnDemand":
-        if not 0 < len(rows) <= STORED:
-            return OnDemand(self.kernel, self.X[rows])
-        return Stored(fill(np.empty((len(rows), len(rows))), self.kernel, self.X[rows]))
+    def subset(self, rows: Indices) -> "Stored | Cached":
+        self._keep(rows[: len(self.cache)])
+        if len(rows) <= min(len(self.cache), MOST_COPIED):
+            return Stored(_entries(self.cache, self.place[rows], rows))
+        return Cached(self.kernel, self.X[rows])
 
     def solve(self, ridge: float, right: Array) -> Array:
         n = len(self.X)
         limits.require("svr edge", n)
         return solve_ridge(fill(np.zeros((n, n)), self.kernel, self.X, lower=True), ridge, right)
 
+    def _keep(self, rows: Indices) -> None:
+        """Bring these rows of Ω into the cache: in empty places while they last, and then in those of other rows."""
+        missing = rows[self.place[rows] < 0]
+        others = self.place >= 0
+        empty = np.arange(np.count_nonzero(others), len(self.cache))
+        others[rows] = False
+        evicted = np.flatnonzero(others)[: max(len(missing) - len(empty), 0)]
+        self.place[missing] = np.append(empty, self.place[evicted])[: len(missing)]
+        self.place[evicted] = -1
+        for some, columns in tiles(len(missing), len(self.X)):
+            self.cache[self.place[missing[some]], columns] = self.kernel(self.X[missing[some]], self.X[columns])
 
-Gram = Stored | Factored | OnDemand
+
+Gram = Stored | Factored | Cached
 
 
 def of(kernel: Kernel, X: Array) -> Gram:
     """Hold the Ω of a positive definite kernel."""
-    return Factored(X) if kernel.linear else OnDemand(kernel, X)
+    if kernel.linear:
+        return Factored(X)
+    if len(X) <= MOST_STORED:
+        return Stored(fill(np.empty((len(X), len(X))), kernel, X))
+    return Cached(kernel, X)
+
+
+def solve_ridge(square: Array, ridge: float, right: Array) -> Array:
+    """Solve (square + ridge I) v = right, overwriting `square`."""
+    square.flat[:: len(square) + 1] += ridge
+    return symmetric.solve(square, right)
+
+
+def _entries(matrix: Array, rows: Indices, columns: Indices) -> Array:
+    """Give matrix[np.ix_(rows, columns)], by a quicker call."""
+    return matrix.take(rows[:, None] * matrix.shape[1] + columns)
+
+
+def _sum_of_rows(matrix: Array, rows: Indices, weights: Array) -> Array:
+    """Give weights @ matrix[rows], without copying all those rows at once."""
+    total = np.zeros(matrix.shape[1])
+    for block in blocks(len(rows), matrix.shape[1]):
+        total += weights[block] @ matrix.take(rows[block], axis=0)
+    return total

@@ -1,7 +1,8 @@
 """What SVR and LS-SVM need of any kernel: its checks, and its matrix and sums a block at a time."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,43 +29,91 @@ class Kernel(ABC):
 
     def diagonal(self, X: Array) -> Array:
         """K(xᵢ, xᵢ). X: (n, inputs) -> (n,)"""
-        return np.concatenate([self(X[i : i + 64], X[i : i + 64]).diagonal() for i in range(0, len(X), 64)])
+        side = 64  # all but the diagonal of each block is wasted, and smaller ones cost more in calls
+        pieces = [X[start : start + side] for start in range(0, len(X), side)]
+        return np.concatenate([self(piece, piece).diagonal() for piece in pieces])
 
 
-def prepare(method: str, kernel: Kernel, X: Array, y: Array) -> tuple[Array, Array, Callable[[float, Array], float]]:
+@dataclass(frozen=True)
+class Origin:
+    """The point from which a fit measures X and y."""
+
+    x: Array
+    y: float
+
+    def restore(self, b: float, weights: Array, X: Array) -> float:
+        """Give the b for rows in their own units, from the b and the rows' weights found on the moved X."""
+        return float(b + self.y - weights @ X @ self.x)
+
+
+def prepare(method: str, kernel: Kernel, X: Array, y: Array) -> tuple[Array, Array, Origin]:
     """Check the kernel and the size, and move the origin into the data, so that raw prices keep their digits.
 
     The rows' weights sum to zero, so moving y changes only b, and with the linear kernel so does moving X.
-    Return the new X and y, and the function that moves b back, given the weights.
+    Return the moved copies of X and y, and their origin.
     """
     if not isinstance(kernel, Kernel):
         raise Refusal(f"kernel must be one such as kernels.Linear() or kernels.Gaussian(gamma=1.0), not {kernel!r}")
-    kind = ", linear" if kernel.linear else "" if kernel.definite else ", indefinite"
-    limits.require(f"svr rows{kind}" if method == "svr" else "lssvm rows", len(X))
+    limits.require(_limit_on_rows(method, kernel), len(X))
     expect(len(X) ** 2)
-    origin = np.ones(len(X)) @ X / len(X) if kernel.linear else np.zeros(X.shape[1])
-    moved = X - origin if kernel.linear else X.copy()
+    if kernel.linear:
+        origin = Origin(np.ones(len(X)) @ X / len(X), y[0])  # the mean: X.mean(axis=0) is slow on few columns
+        moved = X - origin.x
+    else:
+        origin = Origin(np.zeros(X.shape[1]), y[0])
+        moved = X.copy()
     with np.errstate(over="ignore"):
         if not np.abs(kernel.diagonal(moved)).max() <= checks.LARGEST:
             raise Refusal("the kernel overflows on X; scale X to a standard deviation near 1")
-    return moved, y - y[0], lambda b, weights: float(b + y[0] - weights @ moved @ origin)
+    return moved, y - origin.y, origin
+
+
+def _limit_on_rows(method: str, kernel: Kernel) -> str:
+    if method == "lssvm":
+        return "lssvm rows"
+    if kernel.linear:
+        return "svr rows, linear"
+    return "svr rows" if kernel.definite else "svr rows, indefinite"
 
 
 def fill(omega: Array, kernel: Kernel, X: Array, *, lower: bool = False) -> Array:
     """Write kernel(X, X) into `omega`, or if `lower`, only the blocks that cover its lower triangle."""
-    for i in range(0, len(X), SIDE):
-        for j in range(0, i + 1, SIDE):
-            omega[i : i + SIDE, j : j + SIDE] = block = kernel(X[i : i + SIDE], X[j : j + SIDE])
-            if j < i and not lower:
-                omega[j : j + SIDE, i : i + SIDE] = block.T
+    for rows, columns in _lower_tiles(len(X)):
+        block = kernel(X[rows], X[columns])
+        omega[rows, columns] = block
+        if rows != columns and not lower:
+            omega[columns, rows] = block.T
     return omega
 
 
 def expand(kernel: Kernel, X: Array, centres: Array, weights: Array) -> Array:
     """Give kernel(X, centres) @ weights, without holding the whole matrix. X: (m, inputs) -> (m,)"""
     total = np.zeros(len(X))
-    for start in range(0, len(centres), 2 * SIDE):
-        some = slice(start, start + 2 * SIDE)
-        for rows in blocks(len(X), len(centres[some])):
-            total[rows] += kernel(X[rows], centres[some]) @ weights[some]
+    for some, rows in tiles(len(centres), len(X)):
+        total[rows] += kernel(X[rows], centres[some]) @ weights[some]
     return total
+
+
+def expand_on_centres(kernel: Kernel, centres: Array, weights: Array) -> Array:
+    """Give kernel(centres, centres) @ weights. The matrix is symmetric, so most blocks serve twice."""
+    total = np.zeros(len(centres))
+    for rows, columns in _lower_tiles(len(centres)):
+        block = kernel(centres[rows], centres[columns])
+        total[rows] += block @ weights[columns]
+        if rows != columns:
+            total[columns] += weights[rows] @ block
+    return total
+
+
+def tiles(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:
+    """Yield the rows and columns of blocks that cover a matrix: square ones, or wider where it has few rows."""
+    for i in range(0, rows, SIDE):
+        for some_columns in blocks(columns, min(SIDE, rows - i)):
+            yield slice(i, i + SIDE), some_columns
+
+
+def _lower_tiles(n: int) -> Iterator[tuple[slice, slice]]:
+    """Yield the rows and columns of the square blocks that cover the lower triangle of an (n, n) matrix."""
+    for i in range(0, n, SIDE):
+        for j in range(0, i + 1, SIDE):
+            yield slice(i, i + SIDE), slice(j, j + SIDE)

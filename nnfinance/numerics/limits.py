@@ -20,10 +20,10 @@ LIMITS = {
         "lower cost or the kernel's gamma, or fit on fewer rows",
     ),
     "lssvm rows": (ROWS, 100_000, LATEST),
-    "lssvm system": (  # 3.2 GB
-        ROWS,
+    "lssvm system": (  # 3.2 GB. By default, four unrelated inputs meet it, and three do from about 40,000 rows.
+        "the number of rows in X, on which this kernel needs the whole of Eq. (17),",
         20_000,
-        "this kernel needs the whole system (17): use fewer rows or inputs, scale X, or lower either gamma",
+        "fit on the latest rows, or try fewer inputs or lags, a scaled X, or a lower value of either gamma",
     ),
     "pca columns": (COLUMNS, 2_000, FEWER),
     "pca values": ("the number of values in X", 50_000_000, "fit on fewer rows"),
@@ -46,8 +46,8 @@ def most(name: str) -> int:
     return LIMITS[name][1]
 
 
-def require(name: str, size: int, limit: int | None = None) -> None:
-    """Refuse a size over the named limit, or over the caller's own."""
-    what, usual, remedy = LIMITS[name]
-    if size > (limit := limit or usual):
+def require(name: str, size: int) -> None:
+    """Refuse a size over the named limit."""
+    what, limit, remedy = LIMITS[name]
+    if size > limit:
         raise Refusal(f"{what} is {size:,}, over the limit of {limit:,}; {remedy}")

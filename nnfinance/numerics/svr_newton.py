@@ -1,114 +1,110 @@
-"""Solve ε-SVR's dual on one set of rows, by a proximal-point method with Newton steps inside.
+"""The sure way to find the zones of `svr_problem`: Newton's method, with a search along each step.
 
-Adding ‖β − centre‖²/(2σ) to the dual rounds off the corners of the ε-insensitive loss. Each row's β then follows from
-its residual (`_response`): 0 inside the tube, ±C well outside, and on a ramp of width C/σ between. The primal becomes
-smooth and piecewise quadratic, and a Newton step on it is a small LS-SVM system on just the rows that are on a ramp.
-Moving the centre to the last answer and raising σ leads to the exact solution.
+With the corners rounded off, the primal is smooth and piecewise quadratic. Solving for the present zones is a Newton
+step on it, and going only as far as the primal falls makes the steps converge from any start.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from nnfinance.numerics import Array
-from nnfinance.numerics.gram import Factored, Gram
+from nnfinance.numerics.svr_problem import Point, Problem
+
+# These were found by timing fits. Other values take more steps, and reach the same answer.
+NEARLY_FULL = 0.8  # a step this long shows that the zones are nearly right, so σ may double
+FLAT_ENOUGH = 0.3  # a search ends where the slope is this share of that at its start
+FULL_STEP_SLOPE = 0.9  # or at the full step, if the primal still falls there at under this share
 
 
-@dataclass(frozen=True)
-class Problem:
-    gram: Gram
-    y: Array
-    cost: float
-    epsilon: float
-    tol: float  # in the units of y
-    largest: float  # of Ω's entries
-
-
-def descend(p: Problem, alpha: Array, f: Array, b: float, sigma: float, max_steps: int) -> tuple[Array, float, int]:
-    """Solve, starting from w = φ(X)ᵀα with f = Ωα. Return β, b and the number of steps."""
-    steepest = min(p.cost / p.tol, 1e11 / p.largest)  # beyond this, 1/σ is lost in the rounding of Ω
-    sigma, centre, held, f_held = min(sigma, steepest), alpha, np.zeros(len(f)), np.zeros(len(f))
+def descend(problem: Problem, point: Point, max_steps: int) -> tuple[Array, float, int]:
+    """Solve, starting from `point`. Return β, b and the number of steps."""
+    centre = point.beta
+    sigma = _first_sigma(problem, point)
     for step in range(1, max_steps + 1):
-        pull = centre + sigma * (p.y - f - b)
-        beta = _response(pull, sigma * p.epsilon, p.cost)
-        at_bound = np.abs(beta) == p.cost
-        ramp = ((beta != 0) ^ at_bound).nonzero()[0]
-        held, before = beta * at_bound, held
-        f_held += p.gram.times(held - before)  # few rows change sides, so this is cheap
+        residual = problem.residual(point)
+        zones = problem.zones(problem.response(residual, centre, sigma))
+        goal = problem.solve_zones(zones, centre, sigma, near=point)
 
-        goal = np.zeros(len(f))
-        right = (f - f_held + beta / sigma)[ramp]
-        goal[ramp], db = _newton_system(p, p.gram.subset(ramp), sigma, right, -float(held.sum()), alpha[ramp])
-        df = f_held + p.gram.times(goal) - f
-        goal += held
+        if _is_minimum(problem, goal, zones, centre, sigma):
+            if np.abs(goal.beta - centre).max() <= sigma * problem.tol:  # the rounding-off no longer matters
+                beta = np.where(goal.beta * zones > 0, goal.beta.clip(-problem.cost, problem.cost), 0.0)
+                return beta, goal.b, step
+            point = goal
+            centre = goal.beta
+            sigma = min(4 * sigma, problem.steepest)
+            continue
 
-        t, exact = _step_length(p, sigma, pull, beta, alpha, goal, df, db)
-        alpha, f, b = alpha + t * (goal - alpha), f + t * df, b + t * db
-        if exact and np.abs(goal - centre).max() <= sigma * p.tol:
-            return np.where(goal * beta > 0, goal.clip(-p.cost, p.cost), 0.0), b, step
-        if exact or (t > 0.8 and sigma < steepest):
-            centre = goal if exact else _response(centre + sigma * (p.y - f - b), sigma * p.epsilon, p.cost)
-            sigma = min(sigma * (4 if exact else 2), steepest)
-    return alpha * (p.cost / max(p.cost, np.abs(alpha).max())), b, max_steps  # scaled into the box, it still sums to 0
+        t = _step_length(problem, point, goal, centre, sigma)
+        point = _between(point, goal, t)
+        if t > NEARLY_FULL and sigma < problem.steepest:
+            centre = problem.response(problem.residual(point), centre, sigma)
+            sigma = min(2 * sigma, problem.steepest)
+    return point.beta, point.b, max_steps
 
 
-def _response(pull: Array, tube: float, cost: float) -> Array:
-    """Give the β that answers a pull: nothing within ±tube, then one for one, up to ±cost."""
-    return np.minimum(np.maximum(pull - np.minimum(np.maximum(pull, -tube), tube), -cost), cost)
+def _first_sigma(problem: Problem, point: Point) -> float:
+    """Choose how steep the ramps are at first. Wide ramps need few steps, but hold many rows, so each step is slow.
 
-
-def _newton_system(
-    p: Problem, gram: Gram, sigma: float, right: Array, total: float, beta: Array
-) -> tuple[Array, float]:
-    """Solve (Ω + I/σ) β + db = right with Σβ = total, which is Eq. (17) of ma2021 with σ for γ.
-
-    It solves for a correction to the given β, and does so again if Ω is large enough for rounding to matter.
+    The constants were found by timing fits of 340 to 10,000 rows. They affect the time, and not the answer.
     """
-    if len(right) == 0:
-        return right, -total / sigma  # nothing curves the primal along b: move as if one row did
-    db, sides = 0.0, np.ones((len(right), 2))
-    for _ in range(1 if sigma * p.largest * len(right) < 1e7 or not isinstance(gram, Factored) else 3):
-        sides[:, 0] = right - gram.times(beta) - beta / sigma - db
-        u, v = gram.solve(1 / sigma, sides).T
-        beta = beta + u
-        shift = float((beta.sum() - total) / v.sum())
-        beta, db = beta - shift * v, db + shift
-    return beta, db
+    excess = np.abs(problem.residual(point)) - problem.epsilon
+    typical_excess = float(excess[excess > 0].mean()) if excess.max() > 0 else problem.tol
+    crowding = max(1.0, len(excess) / 400)  # up to 400 rows, every step is quick
+    ramp_width = typical_excess / (5 * crowding**0.5)
+    # A β of excess/largest takes a lone row to the tube. If the cost is far above that, few rows will reach it.
+    likely_beta = min(problem.cost, 10 * crowding**1.5 * typical_excess / problem.largest)
+    return min(likely_beta / ramp_width, problem.steepest)
 
 
-def _step_length(
-    p: Problem, sigma: float, pull: Array, beta: Array, alpha: Array, goal: Array, df: Array, db: float
-) -> tuple[float, bool]:
-    """Choose how far to go from α towards the Newton goal, and tell whether the goal is the exact minimum."""
-    change, tube = df + db, sigma * p.epsilon
-    pull_change = sigma * change
-    at_goal = _response(pull - pull_change, tube, p.cost)
-    if np.abs(at_goal - goal).max() <= 0.1 * sigma * p.tol:
-        rounding = 1e-9 * np.abs(goal).max()
-        inside = (goal * np.sign(beta)).min() >= -rounding and np.abs(goal).max() <= p.cost + rounding
-        if inside and abs(goal.sum()) <= rounding:
-            return 1.0, True
-    constant, curvature = float(df.dot(alpha)), float(df.dot(goal - alpha))
+def _is_minimum(problem: Problem, goal: Point, zones: Array, centre: Array, sigma: float) -> bool:
+    """Tell whether the zones were right: the goal's β answers its own residuals, and is allowed, up to rounding."""
+    mismatch = problem.response(problem.residual(goal), centre, sigma) - goal.beta
+    if np.abs(mismatch).max() > 0.1 * sigma * problem.tol:  # a tenth of the tolerance, in the units of β
+        return False
+    size = np.abs(goal.beta).max()
+    rounding = 1e-9 * size
+    signs_agree = (goal.beta * np.sign(zones)).min() >= -rounding
+    return bool(signs_agree and size <= problem.cost + rounding and abs(goal.beta.sum()) <= rounding)
+
+
+def _between(start: Point, goal: Point, t: float) -> Point:
+    """Go a share t of the way."""
+    beta = start.beta + t * (goal.beta - start.beta)
+    return Point(beta, start.f + t * (goal.f - start.f), start.b + t * (goal.b - start.b))
+
+
+def _step_length(problem: Problem, start: Point, goal: Point, centre: Array, sigma: float) -> float:
+    """Find roughly the share t of the way to the goal at which the primal is least."""
+    residual = problem.residual(start)
+    df = goal.f - start.f
+    change = df + (goal.b - start.b)  # in each row's prediction
+    flatness_slope = float(df.dot(start.beta))  # of ½‖w‖², at the start
+    flatness_curvature = float(df.dot(goal.beta - start.beta))
 
     def slope(t: float) -> float:
-        response = at_goal if t == 1 else _response(pull - t * pull_change, tube, p.cost)
-        return constant + t * curvature - float(change.dot(response))
+        loss_slope = -float(change.dot(problem.response(residual - t * change, centre, sigma)))
+        return flatness_slope + t * flatness_curvature + loss_slope
 
-    return _root(slope, constant - float(change.dot(beta))), False
+    return _rough_root(slope)
 
 
-def _root(slope: Callable[[float], float], at_zero: float) -> float:
-    """Find roughly where a rising function, negative at 0, crosses zero: false position, starting from t = 1."""
-    low, at_low, high, at_high, t = 0.0, at_zero, np.inf, np.inf, 1.0
+def _rough_root(slope: Callable[[float], float]) -> float:
+    """Find roughly where a rising function, negative at 0, crosses zero: by false position, starting from t = 1."""
+    at_zero = slope(0.0)
     if at_zero >= 0:  # only by rounding, when the minimum has been reached
-        return t
-    for _ in range(60):
+        return 1.0
+    low, at_low = 0.0, at_zero
+    high, at_high = np.inf, np.inf
+    t = 1.0
+    for _ in range(60):  # more doublings than a float has bits
         value = slope(t)
-        if (0.9 if t == 1 else 0.3) * at_zero <= value <= -0.3 * at_zero:  # a full step is worth favouring
+        still_falling = FULL_STEP_SLOPE if t == 1 else FLAT_ENOUGH
+        if still_falling * at_zero <= value <= -FLAT_ENOUGH * at_zero:
             break
         if value < 0:
-            low, at_low, at_high = t, value, at_high / 4
+            low, at_low = t, value
+            at_high /= 4  # as in the Illinois method, so that the far end moves too
         else:
             high, at_high = t, value
         t = 2 * t if high == np.inf else low + (high - low) * at_low / (at_low - at_high)

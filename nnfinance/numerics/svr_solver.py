@@ -1,114 +1,137 @@
-"""The solver for ε-SVR's dual, which ma2021 leaves to an R package.
+"""The solver for ε-SVR's dual, which ma2021 leaves to an R package. `svr_problem` states the problem.
 
-    minimise ½ βᵀΩβ − yᵀβ + ε‖β‖₁   with |βᵢ| ≤ C and Σβᵢ = 0
-
-Rows inside the tube do not matter, so `svr_newton` runs on a working set, which grows until no row outside it objects.
+A short series goes straight to `svr_newton`, which always converges. On a long one, rows well inside the tube do not
+matter, so we solve on a *working set*, which grows until no row outside it objects. There `svr_sketch` makes a guess,
+`svr_leaps` corrects it, and `svr_newton` is needed only if that fails. Every answer is checked against all the rows.
 """
 
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from nnfinance.errors import Refusal
-from nnfinance.numerics import Array, Indices, checks, limits
-from nnfinance.numerics.gram import Gram, OnDemand, Stored
-from nnfinance.numerics.svr_newton import Problem, descend
+from nnfinance.numerics import Array, Indices, checks, gram, limits
+from nnfinance.numerics.kernel import Kernel
+from nnfinance.numerics.svr_leaps import leap
+from nnfinance.numerics.svr_newton import descend
+from nnfinance.numerics.svr_problem import Point, Problem, Products
+from nnfinance.numerics.svr_sketch import Sketch
 
-FIRST_ROWS = 400  # a smaller working set is no faster: the time goes on calling NumPy
+SHORT = 400  # rows; a smaller working set is no faster, since the time goes on calling NumPy
+SPARE = 32  # rows just inside the tube that join the working set too, which often saves a round
+MOST_OF_THE_ROWS = 0.4  # a working set larger than this share saves less than another round would cost
 SAMPLES = (300, 600, 1_200, 2_400)  # rows, from which the size of a long series' solution is forecast
 
 
-def solve(
-    gram: Gram, y: Array, costs: Iterable[float], epsilon: float, accuracy: float, max_steps: int
-) -> Iterator[tuple[float, Array, Array, float, int]]:
-    """Yield each cost with its β, Ωβ, b and number of Newton steps. `accuracy` is a share of y's spread."""
-    n, largest = len(y), gram.largest() or 1.0
-    beta, f, b = np.zeros_like(y), np.zeros_like(y), float(y.mean())
-    for cost in costs:
+class Solver:
+    """Solves for one cost after another, each time starting from what it has already found."""
+
+    def __init__(self, kernel: Kernel, X: Array, y: Array, epsilon: float, accuracy: float, max_steps: int) -> None:
+        """The kernel must be positive definite. `accuracy` is a share of y's spread."""
+        self.kernel = kernel
+        self.X = X
+        self.y = y
+        self.epsilon = epsilon
+        self.accuracy = accuracy
+        self.max_steps = max_steps
+        self.largest = float(kernel.diagonal(X).max()) or 1.0
+        self.products = Products(gram.of(kernel, X), len(y))
+        self.sketch = Sketch(kernel, X, y) if len(y) > SHORT else None
+        self.point = Point(np.zeros(len(y)), np.zeros(len(y)), float(y.mean()))
+        self.point_cost = 0.0  # the cost for which `point` was found
+
+    def solve(self, cost: float) -> tuple[Point, int]:
+        """Give the solution, and the number of steps that it took."""
         checks.settings(cost=cost)
-        shrink = cost / max(cost, np.abs(beta).max())
-        beta, f, rows = (shrink * beta).clip(-cost, cost), shrink * f, np.flatnonzero(beta)
-        tol, steps, may_not_fit = accuracy * _spread(y, cost * largest), 0, isinstance(gram, OnDemand)
-        while (bias := _optimal_bias(beta, y - f, cost, epsilon, tol)) is None:
-            if steps >= max_steps:
+        spread = _spread(self.y, cost * self.largest)
+        whole = Problem(self.products, self.y, cost, self.epsilon, self.accuracy * spread, self.largest)
+        if cost < self.point_cost:
+            shrink = cost / self.point_cost
+            self.point = Point((shrink * self.point.beta).clip(-cost, cost), shrink * self.point.f, self.point.b)
+            self.point_cost = cost
+        rows = np.flatnonzero(self.point.beta)
+        edge_is_checked = self.kernel.linear
+        steps = 0
+        while (b := whole.optimal_bias(self.point)) is None:
+            if steps >= self.max_steps:
                 remedy = "scale X and y to a standard deviation near 1, mend any wild values, or lower cost"
-                raise Refusal(f"SVR did not converge within max_steps = {max_steps:,}; {remedy}")
-            excess = np.abs(y - f - b) - epsilon
-            typical = float(excess[excess > 0].mean()) if excess.max() > 0 else tol
-            sample, rows = len(rows) == 0 and n > FIRST_ROWS, _grow(rows, excess)
-            if may_not_fit and len(rows) > limits.most("svr edge"):
-                limits.require("svr edge", _forecast_edge(gram, y, cost, epsilon))
-                may_not_fit = False
+                raise Refusal(f"SVR did not converge within max_steps = {self.max_steps:,}; {remedy}")
+            rows = self._working_set(whole, rows, spread)
+            if len(rows) > limits.most("svr edge") and not edge_is_checked:
+                limits.require("svr edge", self._forecast_edge(cost))
+                edge_is_checked = True
+            steps += self._solve_on(whole, rows, spread, self.max_steps - steps)
+        return self.point._replace(b=b), steps
 
-            part = Problem(gram.subset(rows), y[rows], cost, epsilon, tol / 2, largest)
-            if sample:  # it only points the way, and at a low cost each of its rows must pull for those left out
-                pull = float(np.clip(typical / largest, cost, cost * n / len(rows)))
-                part = replace(part, cost=pull, tol=max(part.tol, typical / 50))
-            elif len(rows) == n:
-                gram = part.gram  # if that stores Ω, it serves the later costs too
-            sigma = _first_sigma(part, typical, beta)
-            beta[rows], b, taken = descend(part, beta[rows], f[rows], b, sigma, max_steps - steps)
-            f, steps = gram.times(beta), steps + taken
-        yield cost, beta, f, bias, steps
+    def _working_set(self, whole: Problem, rows: Indices, spread: float) -> Indices:
+        """Add to `rows` those outside the tube, and a few that nearly are."""
+        n = len(self.y)
+        if self.sketch is None:
+            return np.arange(n)
+        if self.point_cost == 0:  # there is only the sketch to go by, so allow for errors of half the tube
+            residual = self.sketch.residual(self.sketch.refine(whole.cost, spread), spread)
+            excess = np.abs(residual) - self.epsilon / 2
+        else:
+            excess = np.abs(whole.residual(self.point)) - self.epsilon
+        excess[rows] = np.inf
+        size = max(int(np.count_nonzero(excess > 0)) + SPARE, SHORT)
+        return np.argpartition(-excess, size)[:size] if size < MOST_OF_THE_ROWS * n else np.arange(n)
 
+    def _solve_on(self, whole: Problem, rows: Indices, spread: float, max_steps: int) -> int:
+        """Move `point` to the solution for these rows alone, and give the number of steps."""
+        part = replace(whole, tol=whole.tol / 2)  # so that rounding cannot fail the check on all the rows
+        if len(rows) < len(self.y):
+            part = replace(part, products=Products(gram.of(self.kernel, self.X[rows]), len(rows)), y=self.y[rows])
+        point = Point(self.point.beta[rows], self.point.f[rows], self.point.b)
+        steps = 0
+        if self.sketch is not None:
+            guess_cost = self.sketch.refine(whole.cost, spread)
+            if guess_cost > self.point_cost:
+                guess = self.sketch.guess(rows, guess_cost, self.epsilon, spread)
+                point, steps = leap(part, point, guess, guess_cost, spread, max_steps)
+            else:
+                point, steps = leap(part, point, point.beta, self.point_cost, spread, max_steps)
+        found, b = point.beta, point.b
+        if steps == 0 or part.optimal_bias(point) is None:
+            found, b, more_steps = descend(part, point, max_steps - steps)
+            steps += more_steps
 
-def _optimal_bias(beta: Array, residual: Array, cost: float, epsilon: float, tol: float) -> float | None:
-    """Give the middle of the b with which the KKT conditions hold to `tol`, or None if β is not optimal.
+        beta = np.zeros(len(self.y))
+        beta[rows] = found
+        # A product that is carried forward gathers the rounding of every step, which is far less than this.
+        rounding = 100 * np.finfo(float).eps * len(beta) * whole.cost * self.largest
+        f = self.products.of(beta, whole.cost) if rounding < whole.tol else self.products.gram.times(beta)
+        self.point = Point(beta, f, b)
+        self.point_cost = whole.cost
+        return steps
 
-        y − f ≤ ε unless β = C,  y − f ≥ −ε unless β = −C,  y − f ≥ ε if β > 0,  y − f ≤ −ε if β < 0
+    def _forecast_edge(self, cost: float) -> int:
+        """Forecast how many rows end on the tube's edge, by how their number grows as a sample doubles.
 
-    beta: (n,), residual = y − Ωβ: (n,)
-    """
-    least = (residual - np.where(beta >= 0, epsilon, -epsilon))[beta < cost].max()
-    greatest = (residual + np.where(beta <= 0, epsilon, -epsilon))[beta > -cost].min()
-    return float(least + greatest) / 2 if least - greatest <= 2 * tol and np.abs(beta).max() <= cost else None
+        The growth slows as the rows crowd together, so the forecast errs high, and can stop once within the limit.
+        """
+        n = len(self.y)
+        edge_before = 1
+        for size in SAMPLES:
+            rows = np.arange(size) * n // size
+            rough = Solver(self.kernel, self.X[rows], self.y[rows], self.epsilon, 0.03, self.max_steps)
+            beta = rough.solve(cost)[0].beta
+            edge = max(int(np.count_nonzero((beta != 0) & (np.abs(beta) < cost))), 1)
+            power = min(np.log2(edge / edge_before), 1)  # the edge grows as rows to this power
+            forecast = round(edge * (n / size) ** power)
+            if forecast <= limits.most("svr edge"):
+                break
+            edge_before = edge
+        return forecast
 
 
 def _spread(y: Array, pull: float) -> float:
     """Give y's standard deviation or, where outliers swell that, the range of the middle half of its values.
 
-    The range is kept above what rounding does to y, and to a row's greatest `pull` on f.
+    The range is kept above a millionth of the deviation, and of a row's greatest `pull` on f, so that a tolerance
+    which is a share of it stays clear of rounding.
     """
-    values, deviation = np.unique(y[:: len(y) // 1_000 + 1]), float(y.std())
+    deviation = float(y.std())
+    values = np.unique(y[:: len(y) // 1_000 + 1])  # a thousand are enough to find the quartiles
     middle = float(values[3 * len(values) // 4] - values[len(values) // 4])
     return min(deviation, max(middle, 1e-6 * deviation, 1e-6 * pull)) or 1.0
-
-
-def _grow(rows: Indices, excess: Array) -> Indices:
-    """Add to the working set the rows outside the tube, and a few that nearly are. Start it with an even sample."""
-    n = len(excess)
-    if len(rows) == 0:
-        return np.arange(0, n, -(-n // FIRST_ROWS))
-    excess[rows] = np.inf
-    size = max(int(np.count_nonzero(excess > 0)) + 32, FIRST_ROWS)
-    return np.argpartition(-excess, size)[:size] if size < 0.7 * n else np.arange(n)
-
-
-def _forecast_edge(gram: Gram, y: Array, cost: float, epsilon: float) -> int:
-    """Forecast how many rows end on the tube's edge, by how their number grows as a sample doubles.
-
-    The growth slows as the rows crowd together, so the forecast errs high, and can stop once it is within the limit.
-    """
-    edge = 1
-    for size in SAMPLES:
-        rows = np.arange(size) * len(y) // size
-        beta = next(solve(gram.subset(rows), y[rows], [cost], epsilon, accuracy=0.03, max_steps=5000))[1]
-        before, edge = edge, max(int(np.count_nonzero(np.abs(beta) % cost)), 1)
-        forecast = round(edge * (len(y) / size) ** min(np.log2(edge / before), 1))
-        if forecast <= limits.most("svr edge"):
-            break
-    return forecast
-
-
-def _first_sigma(p: Problem, typical: float, beta: Array) -> float:
-    """Start with ramps a fifth as wide as a row's typical distance outside the tube, or wider if the cost is high.
-
-    Wide ramps need few steps but hold many rows, so they are narrowed as the working set grows, unless nearly all
-    support vectors are on the tube's edge, and so on a ramp in any case.
-    """
-    crowd, size = max(1.0, len(p.y) / FIRST_ROWS), np.abs(beta[beta != 0])
-    sigma = min(p.cost, 10 * crowd**1.5 * typical / p.largest) * 5 * crowd**0.5 / typical
-    if isinstance(p.gram, Stored) and np.count_nonzero(size < size.max(initial=0)) > 0.95 * len(size):
-        return min(sigma, 8 / p.largest)
-    return sigma
