@@ -3,6 +3,7 @@
 It is the RBF network with a centre on every training row, that row's target as its weight, and one β.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,7 +35,7 @@ def static(queries: Array, X: Array, y: Array, beta: float) -> Array:
     queries: (queries, inputs), X: (rows, inputs), y: (rows,) -> (queries,)
     """
     distances = distances_to(X)
-    return blockwise(lambda j: output(distances(queries[j]), y, beta), len(queries), len(X))
+    return blockwise(lambda block: output(distances(queries[block]), y, beta), len(queries), len(X))
 
 
 def dynamic(X: Array, y: Array, first: int, beta: float) -> Array:
@@ -46,12 +47,14 @@ def dynamic(X: Array, y: Array, first: int, beta: float) -> Array:
     """
     distances = distances_to(X)
 
-    def forecast(t: Indices) -> Array:
-        d2 = distances(X[t])[:, : t[-1]]
-        d2[np.arange(t[-1]) >= t[:, None]] = np.inf
-        return output(d2, y[: t[-1]], beta)
+    def forecast(block: Indices) -> Array:
+        t = first + block
+        i = np.arange(t[-1])  # the rows before the block's last
+        d2 = distances(X[t])[:, : len(i)]
+        d2[i >= t[:, None]] = np.inf
+        return output(d2, y[: len(i)], beta)
 
-    return blockwise(lambda j: forecast(first + j), len(X) - first, len(X))
+    return blockwise(forecast, len(X) - first, len(X))
 
 
 def leave_one_out_errors(X: Array, y: Array, betas: Array, rows: Indices) -> Array:
@@ -63,12 +66,13 @@ def leave_one_out_errors(X: Array, y: Array, betas: Array, rows: Indices) -> Arr
     """
     distances = distances_to(X)
 
-    def errors(j: Indices) -> Array:
+    def errors(block: Indices) -> Array:
+        j = rows[block]
         d2 = distances(X[j])
         d2[np.arange(len(j)), j] = np.inf
         return np.array([y[j] - output(d2, y, beta) for beta in betas])
 
-    return np.mean(blockwise(lambda j: errors(rows[j]), len(rows), len(X)) ** 2, axis=1)
+    return np.mean(blockwise(errors, len(rows), len(X)) ** 2, axis=1)
 
 
 def choose_beta(X: Array, y: Array) -> float:
@@ -78,8 +82,8 @@ def choose_beta(X: Array, y: Array) -> float:
     """
     if (X[0] == X).all():
         return 1.0  # every row is equally near, whatever β is
-    betas = np.logspace(-3, 5, 25) / scale.spread(X) ** 2
-    rows = np.arange(0, len(X), -(-len(X) // LEFT_OUT))
+    betas = np.logspace(-3, 5, 25) / scale.spread(X) ** 2  # three to a decade
+    rows = np.arange(0, len(X), math.ceil(len(X) / LEFT_OUT))
     return float(betas[leave_one_out_errors(X, y, betas, rows).argmin()])
 
 

@@ -1,4 +1,4 @@
-"""Solve a symmetric linear system. Machinery: NumPy's own solver ignores the symmetry, and does twice the work."""
+"""Solve a symmetric linear system. NumPy's own solver ignores the symmetry, and does twice the work."""
 
 import numpy as np
 
@@ -16,27 +16,41 @@ def solve(A: Array, right: Array, definite: bool = True) -> Array:
     """
     if len(A) <= SMALL or not definite:
         return np.linalg.solve(A, right)
-    x, stop, size, done = right.copy(), len(A), min(max(len(A) // 24, 48), 384), []
-    while True:
-        start = stop - size if stop > 1.5 * size else 0
-        rows, below = slice(start, stop), slice(stop, None)
-        A[rows, :stop] -= A[below, rows].T @ A[below, :stop]
-        x[rows] -= A[below, rows].T @ x[below]
-        if start == 0:
-            break
+    x = right.copy()
+    *later_blocks, first = _blocks_upwards(len(A))
+    factors = []
+    for rows in later_blocks:
+        _eliminate_below(A, x, rows)
         factor = np.linalg.cholesky(A[rows, rows])
         inverse = np.linalg.inv(factor)
-        A[rows, :start], x[rows] = divide(factor, inverse, A[rows, :start]), divide(factor, inverse, x[rows])
-        done.append((rows, factor, inverse))
-        stop = start
-    x[:stop] = np.linalg.solve(np.where(np.tri(stop), A[rows, rows], A[rows, rows].T), x[:stop])
-    for rows, factor, inverse in reversed(done):
-        x[rows] = divide(factor.T, inverse.T, x[rows] - A[rows, : rows.start] @ x[: rows.start])
+        A[rows, : rows.start] = _divide(factor, inverse, A[rows, : rows.start])
+        x[rows] = _divide(factor, inverse, x[rows])
+        factors.append((rows, factor, inverse))
+
+    _eliminate_below(A, x, first)
+    corner = A[first, first]
+    x[first] = np.linalg.solve(np.tril(corner) + np.tril(corner, -1).T, x[first])
+    for rows, factor, inverse in reversed(factors):
+        x[rows] = _divide(factor.T, inverse.T, x[rows] - A[rows, : rows.start] @ x[: rows.start])
     return x
 
 
-def divide(factor: Array, inverse: Array, B: Array) -> Array:
-    """Solve factor Z = B. The inverse is quick, but a near-singular one loses digits; a second pass regains them."""
+def _blocks_upwards(n: int) -> list[slice]:
+    """Cut the rows into about 24 blocks, from the last up. The first rows' block is never under half the usual size."""
+    size = min(max(n // 24, 48), 384)  # by timing: smaller blocks slow the products, and larger ones the inverses
+    stops = list(range(n, size // 2, -size))
+    return [slice(start, stop) for start, stop in zip([*stops[1:], 0], stops)]
+
+
+def _eliminate_below(A: Array, x: Array, rows: slice) -> None:
+    """Take from these rows of A and x what the rows below them, which are already factored, account for."""
+    below = A[rows.stop :]
+    A[rows, : rows.stop] -= below[:, rows].T @ below[:, : rows.stop]
+    x[rows] -= below[:, rows].T @ x[rows.stop :]
+
+
+def _divide(factor: Array, inverse: Array, B: Array) -> Array:
+    """Solve factor Z = B. The inverse is quick, but where it may lose over two digits, a second pass regains them."""
     Z = inverse @ B
     if factor.diagonal().max() > 100 * factor.diagonal().min():
         Z += inverse @ (B - factor @ Z)
