@@ -7,10 +7,12 @@ from nnfinance.errors import Refusal
 
 
 def number(name: str, value: Any, least: float, most: float) -> None:
-    if isinstance(value, bool) or not (isinstance(value, Real) and least <= value <= most):
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and least <= value <= most):
         raise Refusal(f"{name} must be a number from {least:g} to {most:g} in this picture, not {value!r}")
 
 
 def whole_number(name: str, value: Any, least: int, most: int) -> None:
-    if isinstance(value, bool) or not (isinstance(value, Integral) and least <= int(value) <= most):
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not (is_whole and least <= value <= most):
         raise Refusal(f"{name} must be a whole number from {least} to {most} in this picture, not {value!r}")
