@@ -190,9 +190,10 @@ def test_outliers_and_offsets_give_the_optimum(rng, kernel, offset, wild, row):
 
 
 @pytest.mark.parametrize("wild", [1e3, 1e6, 1e9])
-def test_a_target_pulls_no_harder_for_being_further_outside_the_tube(wild):
-    X, y = regression(np.random.default_rng(0), 200)
-    near, far = (svr.fit(X, np.append(first, y[1:])).predict(X) for first in (10, wild))
+@pytest.mark.parametrize("n", [200, 600])
+def test_a_target_pulls_no_harder_for_being_further_outside_the_tube(n, wild):
+    X, y = regression(np.random.default_rng(0), n)
+    near, far = (svr.fit(X, np.append(y[:-1], last)).predict(X) for last in (10, wild))
     assert_allclose(far, near, atol=1e-3)
 
 

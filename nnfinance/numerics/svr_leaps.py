@@ -17,7 +17,9 @@ SETTLED = 0.4  # once the rows that move are under this share of those on the ra
 RISE = 2  # by this factor
 STRAYS = 3  # so few moving rows count as settled, however few are on the ramps
 PATIENCE = 5  # steps in a row that may fail to lower the primal
+MOST_STEPS = 40  # in all; ten to twenty are usual
 FEW = 100  # rows that may always join the ramps in one step, since so small a system takes no time
+MANY = 2_000  # and the most that ever may
 
 
 def leap(
@@ -31,7 +33,7 @@ def leap(
     point = start
     best, lowest = start, np.inf
     idle_steps = 0
-    for step in range(1, max_steps + 1):
+    for step in range(1, min(max_steps, MOST_STEPS) + 1):
         sigma = min(sigma, stage.steepest)
         point = stage.solve_zones(zones, centre, sigma, near=point)
         if problem.optimal_bias(point) is not None:
@@ -73,7 +75,7 @@ def _move(zones: Array, wanted: Array, distance: Array) -> Array:
     moved = wanted.clip(zones - 1, zones + 1)
     on_ramp = np.abs(zones) == RAMP
     joining = np.flatnonzero((moved != zones) & ~on_ramp)
-    room = max(np.count_nonzero(on_ramp), FEW)
+    room = min(max(int(np.count_nonzero(on_ramp)), FEW), MANY)
     waiting = joining[np.argsort(-distance[joining])[room:]]
     moved[waiting] = zones[waiting]
     return moved
