@@ -217,6 +217,11 @@ def test_a_cubic_on_inputs_near_100_is_optimal_or_says_to_scale(inputs, rows):
         assert "scale X" in str(error)
 
 
+def test_a_long_unscaled_series_with_few_support_vectors_is_still_solved():
+    X, y = regression(np.random.default_rng(0), 900, noise=0.05)
+    assert_kkt(svr.fit(100 + 30 * X, y, kernels.Polynomial(1 / 3, 2, 1.0), 100, 1.0), 100 + 30 * X, y, 100, 1.0)
+
+
 def test_too_many_rows_on_the_edge_are_refused():
     rng = np.random.default_rng(0)
     with pytest.raises(ValueError, match=r"tube's edge is [\d,]+, over the limit of 10,000; lower cost"):

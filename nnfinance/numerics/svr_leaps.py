@@ -22,14 +22,12 @@ FEW = 100  # rows that may always join the ramps in one step, since so small a s
 MANY = 2_000  # and the most that ever may
 
 
-def leap(
-    problem: Problem, start: Point, guess: Array, guess_cost: float, spread: float, max_steps: int
-) -> tuple[Point, int]:
+def leap(problem: Problem, start: Point, guess: Array, guess_cost: float, max_steps: int) -> tuple[Point, int]:
     """Give the solution, or else the best point seen, and the number of steps. `guess` is β at a cost up to C."""
     stage = replace(problem, cost=guess_cost)
     zones = stage.zones(guess)
     centre = guess
-    sigma = guess_cost / (FIRST_WIDTH * spread)
+    sigma = guess_cost / (FIRST_WIDTH * problem.spread)
     point = start
     best, lowest = start, np.inf
     idle_steps = 0

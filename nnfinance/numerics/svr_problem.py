@@ -55,6 +55,7 @@ class Problem:
     y: Array
     cost: float
     epsilon: float
+    spread: float  # of y
     tol: float  # in the units of y
     largest: float  # of Ω's entries
 

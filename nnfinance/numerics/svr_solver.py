@@ -5,7 +5,9 @@ matter, so we solve on a *working set*, which grows until no row outside it obje
 `svr_leaps` corrects it, and `svr_newton` is needed only if that fails. Every answer is checked against all the rows.
 """
 
+import math
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from nnfinance.numerics.svr_sketch import Sketch
 SHORT = 400  # rows; a smaller working set is no faster, since the time goes on calling NumPy
 SPARE = 32  # rows just inside the tube that join the working set too, which often saves a round
 MOST_OF_THE_ROWS = 0.4  # a working set larger than this share saves less than another round would cost
+STRONGEST_PULL = 1e8  # of one row on f, over y's spread; beyond it, as on unscaled X, guesses are lost in rounding
 SAMPLES = (300, 600, 1_200, 2_400)  # rows, from which the size of a long series' solution is forecast
 
 
@@ -36,15 +39,18 @@ class Solver:
         self.max_steps = max_steps
         self.largest = float(kernel.diagonal(X).max()) or 1.0
         self.products = Products(gram.of(kernel, X), len(y))
-        self.sketch = Sketch(kernel, X, y) if len(y) > SHORT else None
         self.point = Point(np.zeros(len(y)), np.zeros(len(y)), float(y.mean()))
-        self.point_cost = 0.0  # the cost for which `point` was found
+        self.point_cost = 0.0  # the cost for which `point` was found, or 0 at first
+
+    @cached_property
+    def sketch(self) -> Sketch:
+        return Sketch(self.kernel, self.X, self.y)
 
     def solve(self, cost: float) -> tuple[Point, int]:
         """Give the solution, and the number of steps that it took."""
         checks.settings(cost=cost)
         spread = _spread(self.y, cost * self.largest)
-        whole = Problem(self.products, self.y, cost, self.epsilon, self.accuracy * spread, self.largest)
+        whole = Problem(self.products, self.y, cost, self.epsilon, spread, self.accuracy * spread, self.largest)
         if cost < self.point_cost:
             shrink = cost / self.point_cost
             self.point = Point((shrink * self.point.beta).clip(-cost, cost), shrink * self.point.f, self.point.b)
@@ -56,41 +62,44 @@ class Solver:
             if steps >= self.max_steps:
                 remedy = "scale X and y to a standard deviation near 1, mend any wild values, or lower cost"
                 raise Refusal(f"SVR did not converge within max_steps = {self.max_steps:,}; {remedy}")
-            rows = self._working_set(whole, rows, spread)
+            rows = self._working_set(whole, rows)
             if len(rows) > limits.most("svr edge") and not edge_is_checked:
                 limits.require("svr edge", self._forecast_edge(cost))
                 edge_is_checked = True
-            steps += self._solve_on(whole, rows, spread, self.max_steps - steps)
+            steps += self._solve_on(whole, rows, self.max_steps - steps)
         return self.point._replace(b=b), steps
 
-    def _working_set(self, whole: Problem, rows: Indices, spread: float) -> Indices:
+    def _can_guess(self, whole: Problem) -> bool:
+        return len(self.y) > SHORT and whole.cost * self.largest <= STRONGEST_PULL * whole.spread
+
+    def _working_set(self, whole: Problem, rows: Indices) -> Indices:
         """Add to `rows` those outside the tube, and a few that nearly are."""
         n = len(self.y)
-        if self.sketch is None:
-            return np.arange(n)
-        if self.point_cost == 0:  # there is only the sketch to go by, so allow for errors of half the tube
-            residual = self.sketch.residual(self.sketch.refine(whole.cost, spread), spread)
-            excess = np.abs(residual) - self.epsilon / 2
-        else:
+        if self.point_cost > 0:
             excess = np.abs(whole.residual(self.point)) - self.epsilon
+        elif self._can_guess(whole):  # there is only the sketch to go by, so allow for errors of half the tube
+            guess_cost = self.sketch.refine(whole.cost, whole.spread)
+            excess = np.abs(self.sketch.residual(guess_cost, whole.spread)) - self.epsilon / 2
+        else:  # an even sample, which for a short series is every row
+            return np.arange(0, n, math.ceil(n / SHORT))
         excess[rows] = np.inf
         size = max(int(np.count_nonzero(excess > 0)) + SPARE, SHORT)
         return np.argpartition(-excess, size)[:size] if size < MOST_OF_THE_ROWS * n else np.arange(n)
 
-    def _solve_on(self, whole: Problem, rows: Indices, spread: float, max_steps: int) -> int:
+    def _solve_on(self, whole: Problem, rows: Indices, max_steps: int) -> int:
         """Move `point` to the solution for these rows alone, and give the number of steps."""
         part = replace(whole, tol=whole.tol / 2)  # so that rounding cannot fail the check on all the rows
         if len(rows) < len(self.y):
             part = replace(part, products=Products(gram.of(self.kernel, self.X[rows]), len(rows)), y=self.y[rows])
         point = Point(self.point.beta[rows], self.point.f[rows], self.point.b)
         steps = 0
-        if self.sketch is not None:
-            guess_cost = self.sketch.refine(whole.cost, spread)
+        if self._can_guess(whole):
+            guess_cost = self.sketch.refine(whole.cost, whole.spread)
             if guess_cost > self.point_cost:
-                guess = self.sketch.guess(rows, guess_cost, self.epsilon, spread)
-                point, steps = leap(part, point, guess, guess_cost, spread, max_steps)
+                guess = self.sketch.guess(rows, guess_cost, self.epsilon, whole.spread)
+                point, steps = leap(part, point, guess, guess_cost, max_steps)
             else:
-                point, steps = leap(part, point, point.beta, self.point_cost, spread, max_steps)
+                point, steps = leap(part, point, point.beta, self.point_cost, max_steps)
         found, b = point.beta, point.b
         if steps == 0 or part.optimal_bias(point) is None:
             found, b, more_steps = descend(part, point, max_steps - steps)
