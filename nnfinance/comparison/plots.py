@@ -3,55 +3,38 @@
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager
+from matplotlib.axes import Axes
 
 from nnfinance.comparison.run import Comparison
 from nnfinance.forecast.baselines import BASELINES
 from nnfinance.report import style, tables
 from nnfinance.report.style import Picture
 
-OWN_MARKERS = "*<>d123"
+MARKERS_ON_A_LINE = 12
+
+Looks = dict[str, dict[str, Any]]  # each model's colour, marker and label
 
 
-def _shown(name: str, stand_in: str) -> str:
-    """Give a name of the user's, or the stand-in if the font lacks some of its letters."""
-    font = font_manager.get_font(font_manager.findfont("DejaVu Sans"))
-    return name if all(c.isprintable() and font.get_char_index(ord(c)) for c in name) else stand_in
+def _title(result: Comparison) -> str:
+    return style.legible(result.prices.name[-40:], "Your prices")
 
 
-def _name(result: Comparison) -> str:
-    return _shown(result.prices.name[-40:], "Your prices")
-
-
-def _look(result: Comparison, model: str) -> dict[str, Any]:
-    """The user's own models are black. Quotes and escapes keep matplotlib from reading _ or $ in their names."""
-    if model not in (own := list(result.options.own or ())):
-        return style.look(model)
-    k, short = own.index(model), model if len(model) <= 24 else f"{model[:14]}…{model[-9:]}"
-    label = _shown(f"“{short}”", f"Your model {k + 1}").replace("$", r"\$")
-    return {"color": style.INK, "marker": OWN_MARKERS[k % len(OWN_MARKERS)], "label": label}
+def _looks(result: Comparison) -> Looks:
+    """Label the user's own models too. Quotes and escapes keep matplotlib from reading _ or $ in their names."""
+    looks = style.looks(result.forecasts)
+    for number, name in enumerate(result.options.own or (), start=1):
+        if name in looks:
+            short = name if len(name) <= 24 else f"{name[:14]}…{name[-9:]}"
+            looks[name]["label"] = style.legible(f"“{short}”", f"Your model {number}").replace("$", r"\$")
+    return looks
 
 
 def forecasts(result: Comparison) -> Picture:
-    dates, naive = result.dates, result.forecasts["naive"]
-    fig, (above, below) = style.figure(f"{_name(result)}: the held-out prices", 2, height=6, sharex=True)
-    above.plot(dates, naive.actual, color=style.GREY, alpha=0.5, lw=2.5, label="Observed")
-    for offset, (name, forecast) in enumerate(result.forecasts.items()):
-        look = _look(result, name) | {"lw": 0.9, "ms": 3.5, "markevery": (offset, max(len(dates) // 12, 10))}
-        below.plot(dates, np.cumsum((forecast.actual - forecast.mean) ** 2 - (naive.actual - naive.mean) ** 2), **look)
-    if best := next((s.model for s in result.scores if s.model not in BASELINES), None):
-        look = _look(result, best)
-        above.plot(dates, result.forecasts[best].mean, color=look["color"], lw=0.9)
-        idle = " (nothing to learn)" * (best in result.nothing_to_learn)
-        above.set_title(f"The close, and the forecast of the model with the least RMSE: {look['label']}{idle}")
-    if result.options.protocol == "levels" and result.outside_training_range:
-        above.set_ylim(above.get_ylim())
-        above.axhspan(*result.training_range, color=style.SHADE, alpha=0.6, zorder=0, label="Training range")
-    above.set_ylabel("Close")
-    below.set(
-        title="Running total of squared error, less the last price's: below zero is better", ylabel="Price squared"
-    )
-    if dates.dtype.kind == "M":
+    fig, (above, below) = style.figure(f"{_title(result)}: the held-out prices", 2, height=6, sharex=True)
+    looks = _looks(result)
+    _best_forecast(above, result, looks)
+    _running_errors(below, result, looks)
+    if result.dates.dtype.kind == "M":
         style.dated(below)
     else:
         below.set_xlabel("Row")
@@ -59,20 +42,53 @@ def forecasts(result: Comparison) -> Picture:
     return fig
 
 
+def _best_forecast(ax: Axes, result: Comparison, looks: Looks) -> None:
+    ax.plot(result.dates, result.forecasts["naive"].actual, color=style.GREY, alpha=0.5, lw=2.5, label="Observed")
+    ax.set_ylabel("Close")
+    ranked = [score.model for score in result.scores if score.model not in BASELINES]
+    if ranked:
+        best = ranked[0]
+        ax.plot(result.dates, result.forecasts[best].mean, color=looks[best]["color"], lw=0.9)
+        title = f"The close, and the forecast of the model with the least RMSE: {looks[best]['label']}"
+        if best in result.nothing_to_learn:
+            title += " (nothing to learn)"
+        ax.set_title(title)
+    if result.options.protocol == "levels" and result.outside_training_range:
+        ax.set_ylim(ax.get_ylim())  # so that the band does not stretch the axis
+        ax.axhspan(*result.training_range, color=style.SHADE, alpha=0.6, zorder=0, label="Training range")
+
+
+def _running_errors(ax: Axes, result: Comparison, looks: Looks) -> None:
+    naive = result.forecasts["naive"]
+    spacing = max(len(result.dates) // MARKERS_ON_A_LINE, 10)
+    for place, (name, forecast) in enumerate(result.forecasts.items()):
+        excess = (forecast.actual - forecast.mean) ** 2 - (naive.actual - naive.mean) ** 2
+        first_marker = place * spacing // len(result.forecasts)  # staggered, so that lines that coincide all show
+        ax.plot(result.dates, np.cumsum(excess), lw=0.9, ms=3.5, markevery=(first_marker, spacing), **looks[name])
+    ax.set_title("Running total of squared error, less the last price's: below zero is better")
+    ax.set_ylabel("Price squared")
+
+
 def ratios(result: Comparison) -> Picture:
-    fig, ax = style.figure(f"{_name(result)}: RMSE against the last-price forecast, on the held-out prices")
+    fig, ax = style.figure(f"{_title(result)}: RMSE against the last-price forecast, on the held-out prices")
+    looks = _looks(result)
     ax.axvline(1, color=style.colour("naive"))
     labels = []
-    for row, s in enumerate(result.scores):
-        look = _look(result, s.model)
-        ax.plot(np.nan if s.ratio is None else s.ratio, row, ms=7, **look)
-        idle = "nothing to learn, " * (s.model in result.nothing_to_learn)
-        labels.append(look["label"] + ("" if s.p_value is None else f" ({idle}p {tables.p_value(s.p_value)})"))
+    for row, score in enumerate(result.scores):
+        ax.plot(np.nan if score.ratio is None else score.ratio, row, ms=7, **looks[score.model])
+        label = looks[score.model]["label"]
+        if score.model in result.nothing_to_learn:
+            label += f" (nothing to learn, p {tables.p_value(score.p_value)})"
+        elif score.p_value is not None:
+            label += f" (p {tables.p_value(score.p_value)})"
+        labels.append(label)
     ax.set_yticks(range(len(labels)), labels)
-    ax.set(xlabel="RMSE ÷ last-price RMSE: left of the line is better", ylim=(len(labels) - 0.5, -0.5))
-    ax.set_xlim(min(0.95, ax.get_xlim()[0]), max(1.05, ax.get_xlim()[1]))
+    ax.set_ylim(len(labels) - 0.5, -0.5)  # the best at the top
+    ax.set_xlabel("RMSE ÷ last-price RMSE: left of the line is better")
+    left, right = ax.get_xlim()
+    ax.set_xlim(min(left, 0.95), max(right, 1.05))  # so that a tiny difference looks tiny
     return fig
 
 
 def files(result: Comparison) -> dict[str, bytes]:
-    return {f"{draw.__name__}.png": style.png(draw, result) for draw in (forecasts, ratios)}
+    return {"forecasts.png": style.png(forecasts, result), "ratios.png": style.png(ratios, result)}

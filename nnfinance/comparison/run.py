@@ -1,56 +1,25 @@
 """Every model on one series of the user's own."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
-from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 
-from nnfinance.comparison import intervals, lineup, screening
+from nnfinance import metrics
+from nnfinance.comparison import intervals, lineup, power, screening
+from nnfinance.comparison.options import Options as Options
 from nnfinance.data.prices import Dates, Prices
 from nnfinance.errors import Refusal
-from nnfinance.forecast import windows
+from nnfinance.forecast import baselines, windows
 from nnfinance.forecast.baselines import BASELINES
-from nnfinance.forecast.rows import Forecast, LevelsOrChanges
+from nnfinance.forecast.rows import Forecast
 from nnfinance.forecast.scores import Score, score
-from nnfinance.forecast.significance import LEVEL
-from nnfinance.numerics import checks, limits
+from nnfinance.numerics import checks
 
 log = logging.getLogger(__name__)
 
-MIN_TRAINING, MIN_TEST = 30, 10
-
-
-@dataclass(frozen=True)
-class Options:
-    """How to run the comparison. Messages name each field as its command-line option."""
-
-    protocol: LevelsOrChanges = "changes"
-    weekly: bool = False
-    start: str | date | None = None
-    end: str | date | None = None
-    lags: int = 3
-    test_share: float = 0.2
-    models: Sequence[str] | None = None
-    refit: int | None = None
-    seed: int = 0
-    own: Mapping[str, Any] | None = None
-
-    def __post_init__(self) -> None:
-        if self.protocol not in ("changes", "levels"):
-            raise Refusal(f"--protocol must be changes or levels, not {self.protocol!r}")
-        if self.weekly not in (True, False):
-            raise Refusal(f"weekly must be True or False, not {self.weekly!r}")
-        checks.count("--lags", self.lags)
-        limits.require("lags", self.lags)
-        checks.count("--refit", 1 if self.refit is None else self.refit)
-        checks.count("--seed", self.seed, least=0)
-        checks.positive("--test-share", self.test_share)
-        if self.test_share >= 1:
-            raise Refusal(f"--test-share must be a fraction such as 0.2, not {self.test_share!r}")
+MIN_TRAINING = 30
+MIN_TEST = 10
 
 
 @dataclass(frozen=True)
@@ -69,12 +38,12 @@ class Comparison:
     @property
     def dates(self) -> Dates:
         """The dates of the held-out prices."""
-        return self.prices.dates[-len(self.forecasts["naive"].actual) :]
+        return self.forecasts["naive"].dates
 
     @property
     def beats_naive(self) -> list[str]:
-        """The models that beat both last-price forecasts by more than chance."""
-        return [s.model for s in self.scores if s.beats_naive]
+        """The models that beat the last price, with and without drift, by more than chance."""
+        return [each.model for each in self.scores if each.beats_naive]
 
     @property
     def training_range(self) -> tuple[float, float]:
@@ -84,68 +53,53 @@ class Comparison:
     @property
     def outside_training_range(self) -> int:
         """How many held-out prices are lower or higher than any training price."""
-        (low, high), actual = self.training_range, self.forecasts["naive"].actual
+        low, high = self.training_range
+        actual = self.forecasts["naive"].actual
         return int(np.count_nonzero((actual < low) | (actual > high)))
 
     @property
     def could_miss(self) -> float:
         """The correlation of forecast and actual returns under which a real signal may well go unnoticed."""
-        return detectable(len(self.dates), len(self.forecasts) - len(BASELINES))
+        models = len(self.forecasts) - len(BASELINES)
+        returns = metrics.log_return(self.prices.close)
+        return power.detectable(returns, len(self.dates), self.options.lags, models)
 
 
 def run(prices: Prices, options: Options) -> Comparison:
-    recipes = _chosen(options.models, {} if options.own is None else options.own)
-    prices = screening.prepare(prices, options.start, options.end, options.weekly)
+    recipes = options.recipes()
+    prices = screening.prepare(prices, options)
     test = _test_rows(len(prices), options)
-    # The last row is repeated to stand for the period to come. No forecast reads its own target.
+    # One more row stands for the period to come. It repeats the last, but no forecast reads its own target.
     longer = prices.take(np.append(np.arange(len(prices)), -1))
-    how = options.protocol, options.lags, options.refit, options.seed
 
-    forecasts, upcoming, idle, skipped = {}, {}, [], {}
+    with_next = {}
+    for name, model in lineup.LAST_PRICE.items():
+        with_next[name] = lineup.baseline(model, longer, test + 1, options.refit)
+    nothing_to_learn = []
+    skipped = {}
     for name, recipe in recipes.items():
         if recipe.daily and len(windows.daily_series(prices)) == 1:
             skipped[name] = "not applicable: it needs open, high, low, volume or turnover, and there is only a close"
             continue
         log.info("Backtesting %s", name)
         try:
-            f, learned = lineup.forecast(recipe, longer, test + 1, *how)
-            if f.mean.min() <= 0:
-                raise Refusal("it forecast a price at or below zero")
-            checks.finite("its forecast", f.runs)
-        except ValueError as error:
-            if name in BASELINES:
-                raise
+            forecast, learned = lineup.forecast(recipe, longer, test + 1, options.design)
+            _require_prices(forecast)
+        except Refusal as error:
             skipped[name] = f"failed: {error}"
-            continue
-        forecasts[name] = replace(f, runs=f.runs[:, :-1], dates=f.dates[:-1], actual=f.actual[:-1], last=f.last[:-1])
-        upcoming[name] = float(f.mean[-1])
-        idle += [name] * (not learned)
+        except MemoryError:
+            skipped[name] = "failed: it ran out of memory; use fewer rows, with --start or --weekly"
+        else:
+            with_next[name] = forecast
+            if not learned:
+                nothing_to_learn.append(name)
 
-    volatility = intervals.recent_volatility(prices.close, test)
-    ranges = {
-        name: None
-        if options.protocol == "levels" and name not in BASELINES and intervals.astray(f, upcoming[name], volatility)
-        else intervals.interval(f, upcoming[name], volatility)
-        for name, f in forecasts.items()
-    }
-    scores = sorted(score(forecasts).values(), key=lambda s: s.rmse)
-    return Comparison(prices, options, scores, forecasts, upcoming, ranges, idle, skipped)
-
-
-def _chosen(wanted: Sequence[str] | None, own: Mapping[str, Any]) -> dict[str, lineup.Recipe]:
-    """Give the models asked for, in the usual order. The baselines and the user's own always run."""
-    example = 'such as own={"ridge": Ridge()}'
-    if not isinstance(own, Mapping):
-        raise Refusal(f"own must be a dict of names and models, {example}")
-    given = wanted.split(",") if isinstance(wanted, str) else lineup.MODELS.keys() if wanted is None else wanted
-    listed: list[Any] = list(given) if isinstance(given, Iterable) and not isinstance(given, Mapping) else [given]
-    if not all(isinstance(name, str) for name in listed):
-        raise Refusal(f"models takes only the names of our models; yours go in own, {example}")
-    theirs = {name: lineup.own(name, model) for name, model in own.items()}
-    names = [name.strip().lower() for name in listed if name not in own]
-    if unknown := [name for name in names if name not in lineup.MODELS]:
-        raise Refusal(f"--models has no {unknown[0]!r}; choose from {', '.join(lineup.MODELS)}")
-    return {name: recipe for name, recipe in lineup.MODELS.items() if name in (*BASELINES, *names)} | theirs
+    forecasts = {name: _held_out(forecast) for name, forecast in with_next.items()}
+    upcoming = {name: float(forecast.mean[-1]) for name, forecast in with_next.items()}
+    straight_drift = lineup.baseline(baselines.straight_drift, prices, test, options.refit)
+    scores = sorted(score(forecasts, unlisted=[straight_drift]).values(), key=lambda each: each.rmse)
+    ranges = _intervals(forecasts, upcoming, prices, options)
+    return Comparison(prices, options, scores, forecasts, upcoming, ranges, nothing_to_learn, skipped)
 
 
 def _test_rows(rows: int, options: Options) -> int:
@@ -159,10 +113,32 @@ def _test_rows(rows: int, options: Options) -> int:
     return test
 
 
-def detectable(rows: int, models: int) -> float:
-    """Give the correlation ρ of forecast and actual returns that the test finds four times in five.
+def _require_prices(forecast: Forecast) -> None:
+    if forecast.mean.min() <= 0:
+        raise Refusal("it forecast a price at or below zero")
+    checks.finite("its forecast", forecast.runs)
 
-    Clark and West's t is then about ρ √(n / (1 + ρ²)), and must clear the level of one model among so many.
-    """
-    t = NormalDist().inv_cdf(1 - LEVEL / max(models, 1)) + NormalDist().inv_cdf(0.8)
-    return t / max(rows - t**2, t**2) ** 0.5
+
+def _held_out(forecast: Forecast) -> Forecast:
+    """Leave out the period to come."""
+    return replace(
+        forecast,
+        runs=forecast.runs[:, :-1],
+        dates=forecast.dates[:-1],
+        actual=forecast.actual[:-1],
+        last=forecast.last[:-1],
+    )
+
+
+def _intervals(
+    forecasts: dict[str, Forecast], upcoming: dict[str, float], prices: Prices, options: Options
+) -> dict[str, tuple[float, float] | None]:
+    volatility = intervals.recent_volatility(prices.close, len(forecasts["naive"].dates))
+    ranges: dict[str, tuple[float, float] | None] = {}
+    for name, forecast in forecasts.items():
+        fed_levels = options.protocol == "levels" and name not in BASELINES
+        if fed_levels and intervals.astray(forecast, upcoming[name], volatility):
+            ranges[name] = None
+        else:
+            ranges[name] = intervals.interval(forecast, upcoming[name], volatility)
+    return ranges

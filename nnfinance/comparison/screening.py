@@ -1,4 +1,4 @@
-"""Make a user's prices fit for a backtest: choose the rows, drop slips, and point out what looks wrong."""
+"""Make a user's prices fit for a backtest: choose the rows, settle the spikes, and point out what looks wrong."""
 
 from dataclasses import replace
 from datetime import date
@@ -7,69 +7,130 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from nnfinance.comparison.options import Options
 from nnfinance.data.prices import Dates, Prices
 from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, limits
 from nnfinance.numerics.scale import SMALLEST
 
-JUMP = 0.25  # in log return; three bonus shares for ten make 0.26
-SLIP = 1.75  # the least factor by which a slip is off
+LEAP = 1.75  # the least factor by which a spike is off
 NEAR = 5  # rows on each side; a price that stays away for longer has not come straight back
+SLACK = 1.05  # how near a power of ten a slip of the unit must be, given that the price itself moves too
+JUMP = 0.25  # in log return; three bonus shares for ten make 0.26
+YEAR = 366  # days
 
 
-def prepare(whole: Prices, start: str | date | None, end: str | date | None, weekly: bool) -> Prices:
+def prepare(whole: Prices, options: Options) -> Prices:
     """Give the prices to compare on, with notes of what was dropped and what looks wrong."""
-    if (start or end or weekly) and whole.dates.dtype.kind != "M":
+    if (options.start or options.end or options.weekly) and whole.dates.dtype.kind != "M":
         raise Refusal("--weekly, --start and --end need dates, and these prices have none")
-    prices, notes = _usable(whole, _day("--start", start), _day("--end", end)), []
-    limits.require("compare prices", len(prices.weekly() if weekly else prices))
-    if (slipped := slips(prices.close)).any():  # to foresee the way back would pass for skill
-        named = f"{slipped.sum():,} ({_some(prices.dates[slipped], 200)})"
-        notes.append(f"Slips dropped, where the price is off by a large factor and comes straight back: {named}.")
-        prices = prices.take(np.flatnonzero(~slipped))
-    if (gaps := _unusual(np.diff(prices.dates).astype(float), 366, 1.5)).any():  # in days
-        spans = _some([f"{prices.dates[i]} to {prices.dates[i + 1]}" for i in np.flatnonzero(gaps)])
-        notes.append(f"Gaps of over a year, each taken as one step: {spans}. Use --start or --end to avoid them.")
-    prices = prices.weekly() if weekly else prices
-    if (jumps := prices.dates[1:][_unusual(np.abs(np.diff(np.log(prices.close))), JUMP, 10)]).size:
-        notes.append(f"Jumps as large as a split: {len(jumps):,} ({_some(jumps)}). Check that the prices are adjusted.")
-    return replace(prices, notes=(*prices.notes, *notes))
-
-
-def _usable(whole: Prices, start: str | None, end: str | None) -> Prices:
-    plain, (first, last) = whole.between(start, end), whole.dates[[0, -1]]
-    if len(prices := plain.adjusted()) == 0:
-        raise Refusal(f"no prices lie between --start and --end; they run from {first} to {last}")
-    if (bad := prices.dates[prices.close <= SMALLEST]).size:
-        cause = f"closes at or below zero have no returns, and there are {len(bad):,}, the last on {bad[-1]}"
-        if plain.close.min() > SMALLEST:
-            remedy = "Name the plain close's column, as in --column Close, or --start after them"
-            raise Refusal(f"adjusted {cause}. {whole.notes[0]} {remedy}")
-        remedy = "export backward-adjusted prices (hfq); or mend those rows, or --start after them"
-        raise Refusal(f"{cause}. If they are forward-adjusted (qfq), {remedy}")
-    return prices
-
-
-def slips(close: Array) -> NDArray[np.bool_]:
-    """Mark the prices that are far from the median of their neighbours, while those agree (Hampel's filter).
-
-    The median follows a split or a crash, so neither is marked. Nor is the last price, which may yet stay.
-    """
-    around = sliding_window_view(np.pad(np.log(close), NEAR, mode="edge"), 2 * NEAR + 1)
-    off = np.abs(around - np.median(around, axis=1, keepdims=True))
-    return off[:, NEAR] > np.maximum(np.log(SLIP), 5 * np.median(off, axis=1))
-
-
-def _unusual(values: Array, least: float, times_the_median: float) -> NDArray[np.bool_]:
-    return values > max(least, times_the_median * np.median(values) if values.size else 0.0)
-
-
-def _some(items: Dates | list[str], most: int = 5) -> str:
-    return "..., " * (len(items) > most) + ", ".join(map(str, items[-most:]))
+    prices = _usable(whole, _day("--start", options.start), _day("--end", options.end))
+    limits.require("compare prices", len(prices.weekly() if options.weekly else prices))
+    prices = _settle_spikes(prices, options.spikes)
+    prices = _note_gaps(prices)
+    if options.weekly:
+        prices = prices.weekly()
+    return _note_jumps(prices)
 
 
 def _day(option: str, value: str | date | None) -> str | None:
+    if value is None:
+        return None
     try:
-        return None if value is None else str(date.fromisoformat(str(value)[:10]))
+        return str(date.fromisoformat(str(value)[:10]))  # without any time of day
     except ValueError:
         raise Refusal(f"{option} must be a date such as 2019-03-04, not {value!r}") from None
+
+
+def _usable(whole: Prices, start: str | None, end: str | None) -> Prices:
+    """Give the adjusted prices from `start` to `end`, all of them above zero."""
+    plain = whole.between(start, end)
+    prices = plain.adjusted()
+    if len(prices) == 0:
+        raise Refusal(f"no prices lie between --start and --end; they run from {whole.dates[0]} to {whole.dates[-1]}")
+    bad = prices.dates[prices.close <= SMALLEST]
+    if bad.size == 0:
+        return prices
+    cause = f"closes at or below zero have no returns, and there are {len(bad):,}, the last on {bad[-1]}"
+    if plain.close.min() > SMALLEST:
+        columns_read = whole.notes[0]
+        remedy = "Name the plain close's column, as in --column Close, or --start after them"
+        raise Refusal(f"adjusted {cause}. {columns_read} {remedy}")
+    remedy = "export backward-adjusted prices (hfq); or mend those rows, or --start after them"
+    raise Refusal(f"{cause}. If they are forward-adjusted (qfq), {remedy}")
+
+
+def spikes(close: Array) -> NDArray[np.bool_]:
+    """Mark the prices that are far from the median of their neighbours, while those agree (Hampel's filter).
+
+    The median follows a split or a crash, so neither is marked. Nor is the first price, or the last.
+    """
+    around = sliding_window_view(np.pad(np.log(close), NEAR, mode="edge"), 2 * NEAR + 1)
+    distances = np.abs(around - np.median(around, axis=1, keepdims=True))
+    own_distance = distances[:, NEAR]
+    usual_distance = np.median(distances, axis=1)
+    return own_distance > np.maximum(np.log(LEAP), 5 * usual_distance)
+
+
+def slips_of_the_unit(close: Array, is_spike: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Tell of each spike whether it is a power of ten from the sound price before it or after it."""
+    sound = np.flatnonzero(~is_spike)
+    after = np.searchsorted(sound, np.flatnonzero(is_spike))
+    neighbours = close[sound[[after - 1, after]]]  # (2, spikes)
+    exponents = np.log10(close[is_spike] / neighbours)
+    whole = np.round(exponents)
+    return np.any((whole != 0) & (np.abs(exponents - whole) <= np.log10(SLACK)), axis=0)
+
+
+def _settle_spikes(prices: Prices, choice: str | None) -> Prices:
+    """To foresee the way back from a mistake would pass for skill. But to drop a real spike hides a real error."""
+    is_spike = spikes(prices.close)
+    if not is_spike.any():
+        return prices
+    named = _counted(prices.dates[is_spike], most=200)
+    if choice == "keep":
+        return _noted(prices, f"Spikes kept, so that foreseeing their way back counts as skill: {named}.")
+    sound = prices.take(np.flatnonzero(~is_spike))
+    if slips_of_the_unit(prices.close, is_spike).all():
+        return _noted(sound, f"Slips dropped, where the price is off by a power of ten and comes back: {named}.")
+    if choice == "drop":
+        return _noted(sound, f"Spikes dropped, with hindsight, so that the errors leave them out: {named}.")
+    raise Refusal(
+        f"some prices leap by a factor of {LEAP} or more and come straight back: {named}. If they are real, give "
+        '--spikes keep; if they are mistakes, --spikes drop. In Python, that is spikes="keep" or spikes="drop"'
+    )
+
+
+def _note_gaps(prices: Prices) -> Prices:
+    days = np.diff(prices.dates).astype(float)
+    gaps = np.flatnonzero(_unusual(days, least=YEAR, times_the_median=1.5))
+    if gaps.size == 0:
+        return prices
+    spans = _listed([f"{prices.dates[row]} to {prices.dates[row + 1]}" for row in gaps])
+    return _noted(prices, f"Gaps of over a year, each taken as one step: {spans}. Use --start or --end to avoid them.")
+
+
+def _note_jumps(prices: Prices) -> Prices:
+    moves = np.abs(np.diff(np.log(prices.close)))
+    jumps = prices.dates[1:][_unusual(moves, least=JUMP, times_the_median=10)]
+    if jumps.size == 0:
+        return prices
+    return _noted(prices, f"Jumps as large as a split: {_counted(jumps)}. Check that the prices are adjusted.")
+
+
+def _unusual(values: Array, least: float, times_the_median: float) -> NDArray[np.bool_]:
+    median = np.median(values) if values.size else 0.0
+    return values > max(least, times_the_median * median)
+
+
+def _noted(prices: Prices, note: str) -> Prices:
+    return replace(prices, notes=(*prices.notes, note))
+
+
+def _counted(dates: Dates, most: int = 5) -> str:
+    return f"{len(dates):,} ({_listed(dates, most)})"
+
+
+def _listed(items: Dates | list[str], most: int = 5) -> str:
+    latest = ", ".join(str(item) for item in items[-most:])
+    return f"..., {latest}" if len(items) > most else latest

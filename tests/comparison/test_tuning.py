@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 
-from nnfinance.comparison import lineup, tuning
+from nnfinance.comparison import lineup, network, tuning
 from nnfinance.forecast import windows
 from nnfinance.forecast.scaling import scaled
 from nnfinance.studies import ma2021
@@ -41,22 +41,21 @@ def test_tuning_finds_a_signal_and_says_when_there_is_none():
     assert tuning.choose(LSSVM, shuffled, ma2021.Settings(), (1e-4, 1)) == (1e-4, False)
 
 
-def test_the_grid_ends_at_a_value_that_cannot_be_fitted():
+def test_the_grid_ends_at_a_value_that_is_refused():
     assert tuning.choose(LSSVM, SINE, ma2021.Settings(), (1e-4, 1, -1)) == (1, True)
     assert tuning.choose(LSSVM, SINE, ma2021.Settings(), (-1, 1)) == (-1, False)
 
 
 @pytest.mark.parametrize(
     ("name", "setting", "grid", "tolerance"),
-    [("bp", lineup.Training(runs=2), (0, 2, 8), 0), ("svr", ma2021.Settings(), (0.01, 1, 10), 5e-3)],
+    [("bp", network.Training(runs=2), (0, 2, 8), 0), ("svr", ma2021.Settings(), (0.01, 1, 10), 5e-3)],
 )
 @settings(max_examples=5)
 @given(rngs)
-def test_a_fast_path_gives_what_separate_fits_would(name, setting, grid, tolerance, rng):
-    recipe, rows = lineup.MODELS[name], standardised(market(rng, 200))
-    fast, plain = (
-        tuning.validation_errors(path, rows, setting, grid)
-        for path in (recipe.path, tuning.one_by_one(recipe.model, recipe.tuned))
-    )
+def test_a_fast_sweep_gives_what_separate_fits_would(name, setting, grid, tolerance, rng):
+    recipe = lineup.MODELS[name]
+    rows = standardised(market(rng, 200))
+    fast = tuning.validation_errors(recipe.sweep, rows, setting, grid)
+    plain = tuning.validation_errors(tuning.one_by_one(recipe.model, recipe.tuned), rows, setting, grid)
     assert len(fast) == len(grid)
     assert_allclose(fast, plain, rtol=0, atol=tolerance)
