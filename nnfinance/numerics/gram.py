@@ -12,7 +12,7 @@ from nnfinance.numerics import Array, Indices, limits, symmetric
 from nnfinance.numerics.blocks import blocks
 from nnfinance.numerics.kernel import Kernel, expand, expand_on_centres, fill, tiles
 
-MOST_STORED = 1_500  # rows, up to which all of Ω is quicker to store than some of its rows are to cache
+MOST_STORED = 1_000  # rows, up to which all of Ω is quicker to store than some of its rows are to cache
 MOST_COPIED = 2_000  # rows of a subset that is copied out of the cache, which takes up to 64 MB more
 CACHE_BYTES = 200_000_000  # the most that is kept of a larger Ω, which is also LIBSVM's default in scikit-learn
 
@@ -27,7 +27,7 @@ class Stored:
         used = v.nonzero()[0]
         if len(used) > len(v) / 3:  # copying a row out costs about twice what multiplying by it does
             return v @ self.omega
-        return _sum_of_rows(self.omega, used, v[used])
+        return v[used] @ self.omega.take(used, axis=0)
 
     def subset(self, rows: Indices) -> "Stored":
         return Stored(_entries(self.omega, rows, rows))
@@ -67,12 +67,16 @@ class Cached:
         self.place = np.full(len(X), -1)  # of each row of Ω in the cache, or −1
 
     def times(self, v: Array) -> Array:
-        kept = (v != 0) & (self.place >= 0)
-        total = _sum_of_rows(self.cache, self.place[kept], v[kept])
-        missing = (v != 0) & (self.place < 0)
-        if missing.any():
+        kept = self.place >= 0
+        used = v != 0
+        total = _sum_of_rows(self.cache, self.place[kept & used], v[kept & used])
+        missing = used & ~kept
+        if missing.any():  # Ω is symmetric, so the missing rows' entries in the kept rows' columns are known too
+            known = self.cache[: np.count_nonzero(kept)] @ (v * missing)
+            total[kept] += known[self.place[kept]]
             total[missing] += expand_on_centres(self.kernel, self.X[missing], v[missing])
-            total[~missing] += expand(self.kernel, self.X[~missing], self.X[missing], v[missing])
+            rest = ~used & ~kept
+            total[rest] += expand(self.kernel, self.X[rest], self.X[missing], v[missing])
         return total
 
     def subset(self, rows: Indices) -> "Stored | Cached":

@@ -5,6 +5,7 @@ step on it, and going only as far as the primal falls makes the steps converge f
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -23,7 +24,8 @@ def descend(problem: Problem, point: Point, max_steps: int) -> tuple[Array, floa
     sigma = _first_sigma(problem, point)
     for step in range(1, max_steps + 1):
         residual = problem.residual(point)
-        zones = problem.zones(problem.response(residual, centre, sigma))
+        response = problem.response(residual, centre, sigma)
+        zones = problem.zones(response)
         goal = problem.solve_zones(zones, centre, sigma, near=point)
 
         if _is_minimum(problem, goal, zones, centre, sigma):
@@ -35,7 +37,7 @@ def descend(problem: Problem, point: Point, max_steps: int) -> tuple[Array, floa
             sigma = min(4 * sigma, problem.steepest)
             continue
 
-        t = _step_length(problem, point, goal, centre, sigma)
+        t = _step_length(point, goal, residual, response, partial(problem.response, centre=centre, sigma=sigma))
         point = _between(point, goal, t)
         if t > NEARLY_FULL and sigma < problem.steepest:
             centre = problem.response(problem.residual(point), centre, sigma)
@@ -58,14 +60,13 @@ def _first_sigma(problem: Problem, point: Point) -> float:
 
 
 def _is_minimum(problem: Problem, goal: Point, zones: Array, centre: Array, sigma: float) -> bool:
-    """Tell whether the zones were right: the goal's β answers its own residuals, and is allowed, up to rounding."""
-    mismatch = problem.response(problem.residual(goal), centre, sigma) - goal.beta
-    if np.abs(mismatch).max() > 0.1 * sigma * problem.tol:  # a tenth of the tolerance, in the units of β
-        return False
-    size = np.abs(goal.beta).max()
+    """Tell whether the zones were right: the goal's β is allowed, up to rounding, and answers its own residuals."""
+    size = float(np.abs(goal.beta).max())
     rounding = 1e-9 * size
-    signs_agree = (goal.beta * np.sign(zones)).min() >= -rounding
-    return bool(signs_agree and size <= problem.cost + rounding and abs(goal.beta.sum()) <= rounding)
+    if size > problem.cost + rounding or (goal.beta * zones).min() < -rounding or abs(goal.beta.sum()) > rounding:
+        return False
+    mismatch = problem.response(problem.residual(goal), centre, sigma) - goal.beta
+    return bool(np.abs(mismatch).max() <= 0.1 * sigma * problem.tol)  # a tenth of the tolerance, in the units of β
 
 
 def _between(start: Point, goal: Point, t: float) -> Point:
@@ -74,24 +75,27 @@ def _between(start: Point, goal: Point, t: float) -> Point:
     return Point(beta, start.f + t * (goal.f - start.f), start.b + t * (goal.b - start.b))
 
 
-def _step_length(problem: Problem, start: Point, goal: Point, centre: Array, sigma: float) -> float:
-    """Find roughly the share t of the way to the goal at which the primal is least."""
-    residual = problem.residual(start)
+def _step_length(
+    start: Point, goal: Point, residual: Array, response: Array, respond: Callable[[Array], Array]
+) -> float:
+    """Find roughly the share t of the way to the goal at which the primal is least.
+
+    `respond` gives the β that answers any residuals, and `response` is what it gives for those at the start.
+    """
     df = goal.f - start.f
     change = df + (goal.b - start.b)  # in each row's prediction
     flatness_slope = float(df.dot(start.beta))  # of ½‖w‖², at the start
     flatness_curvature = float(df.dot(goal.beta - start.beta))
 
     def slope(t: float) -> float:
-        loss_slope = -float(change.dot(problem.response(residual - t * change, centre, sigma)))
+        loss_slope = -float(change.dot(respond(residual - t * change)))
         return flatness_slope + t * flatness_curvature + loss_slope
 
-    return _rough_root(slope)
+    return _rough_root(slope, at_zero=flatness_slope - float(change.dot(response)))
 
 
-def _rough_root(slope: Callable[[float], float]) -> float:
+def _rough_root(slope: Callable[[float], float], at_zero: float) -> float:
     """Find roughly where a rising function, negative at 0, crosses zero: by false position, starting from t = 1."""
-    at_zero = slope(0.0)
     if at_zero >= 0:  # only by rounding, when the minimum has been reached
         return 1.0
     low, at_low = 0.0, at_zero

@@ -16,7 +16,7 @@ import numpy as np
 from nnfinance.numerics import Array
 from nnfinance.numerics.gram import Factored, Gram
 
-INSIDE, RAMP, BOUND = 0, 1, 2  # the zones, which are negative where β is
+RAMP, BOUND = 1, 2  # as `Problem.zones` numbers them
 
 
 class Point(NamedTuple):
@@ -74,21 +74,23 @@ class Problem:
         return _clip(pull - _clip(pull, tube), self.cost)
 
     def zones(self, beta: Array) -> Array:
-        return np.sign(beta) * np.where(np.abs(beta) == self.cost, BOUND, RAMP)
+        """Give each row's zone: 0 inside the tube, ±1 on a ramp, and ±2 where β is ±C."""
+        return np.sign(beta) + np.trunc(beta / self.cost)
 
     def solve_zones(self, zones: Array, centre: Array, sigma: float, near: Point) -> Point:
         """Give what the solution would be if every row stayed in its zone. A point `near` it saves digits."""
+        gram = self.products.gram
+        ramp = (np.abs(zones) == RAMP).nonzero()[0]
+        ramp_gram = gram.subset(ramp)  # first, since the products can use any rows that this caches
         signs = np.trunc(zones / BOUND)
         beta = self.cost * signs
         f_bound = self.cost * self.products.of_signs(signs)
-        ramp = np.flatnonzero(np.abs(zones) == RAMP)
         if len(ramp) == 0:  # nothing fixes b, so move it as if one row were on a ramp
             return Point(beta, f_bound, near.b + float(beta.sum()) / sigma)
 
-        gram = self.products.gram
         right = (self.y - f_bound - near.b + centre / sigma)[ramp] - self.epsilon * zones[ramp]
         on_ramp = np.zeros(len(beta))
-        on_ramp[ramp], db = self._solve_ramp(gram.subset(ramp), sigma, right, -float(beta.sum()), near.beta[ramp])
+        on_ramp[ramp], db = self._solve_ramp(ramp_gram, sigma, right, -float(beta.sum()), near.beta[ramp])
         return Point(beta + on_ramp, f_bound + gram.times(on_ramp), near.b + db)
 
     def _solve_ramp(self, gram: Gram, sigma: float, right: Array, total: float, beta: Array) -> tuple[Array, float]:

@@ -20,6 +20,22 @@ PENALTY = 0.15  # ADMM's ρ, in units of y's spread over the cost
 RELAXATION = 1.7  # Boyd and others (2011), section 3.4.3, advise 1.5 to 1.8
 
 
+class Ridge:
+    """Ridge regression on φ, with a bias, made ready for many targets."""
+
+    def __init__(self, phi: Array, penalty: float) -> None:
+        self.phi = phi
+        self.penalty = penalty
+        totals = np.ones(len(phi)) @ phi
+        products = phi.T @ phi
+        products += max(penalty, 1e-12 * products.trace()) * np.eye(len(totals))  # any less is lost in rounding
+        self.inverse = np.linalg.inv(products - np.outer(totals, totals) / len(phi))
+
+    def residual(self, y: Array) -> Array:
+        residual = y - self.phi @ (self.inverse @ ((y - y.mean()) @ self.phi))
+        return residual - residual.mean()
+
+
 class Sketch:
     """A narrow φ(X), which widens as higher costs need it to."""
 
@@ -27,6 +43,7 @@ class Sketch:
         n = len(X)
         self.y = y
         self.factor = Factor(kernel, X, min(round(FEATURES * n**0.5), CACHE_BYTES // (8 * n)))
+        self.ridge: Ridge | None = None  # the last one on all the rows
 
     def refine(self, cost: float, spread: float) -> float:
         """Add the features that this cost needs, and give the greatest cost, up to it, at which a guess is of use."""
@@ -40,7 +57,7 @@ class Sketch:
 
     def residual(self, cost: float, spread: float) -> Array:
         """Give every row's residual under ridge regression, which shows roughly which rows will matter."""
-        return Ridge(self.factor.phi, PENALTY * spread / cost).residual(self.y)
+        return self._ridge_on_all_rows(PENALTY * spread / cost).residual(self.y)
 
     def guess(self, rows: Indices, cost: float, epsilon: float, spread: float) -> Array:
         """Give β for these rows by ADMM, the alternating direction method of multipliers.
@@ -50,7 +67,7 @@ class Sketch:
         """
         y, unexplained = self.y[rows], self.factor.unexplained[rows]
         rho = PENALTY * spread / cost
-        ridge = Ridge(self.factor.phi if len(rows) == len(self.y) else self.factor.phi[rows], rho)
+        ridge = self._ridge_on_all_rows(rho) if len(rows) == len(self.y) else Ridge(self.factor.phi[rows], rho)
         beta: Array = np.zeros(len(y))
         gap: Array = np.zeros(len(y))
         for _ in range(ITERATIONS):
@@ -61,17 +78,7 @@ class Sketch:
             gap = target - beta
         return beta
 
-
-class Ridge:
-    """Ridge regression on φ, with a bias, made ready for many targets."""
-
-    def __init__(self, phi: Array, penalty: float) -> None:
-        self.phi = phi
-        totals = np.ones(len(phi)) @ phi
-        products = phi.T @ phi
-        penalty = max(penalty, 1e-12 * products.trace())  # any less would be lost in rounding
-        self.inverse = np.linalg.inv(products - np.outer(totals, totals) / len(phi) + penalty * np.eye(len(totals)))
-
-    def residual(self, y: Array) -> Array:
-        residual = y - self.phi @ (self.inverse @ ((y - y.mean()) @ self.phi))
-        return residual - residual.mean()
+    def _ridge_on_all_rows(self, penalty: float) -> Ridge:
+        if self.ridge is None or self.ridge.penalty != penalty:
+            self.ridge = Ridge(self.factor.phi, penalty)
+        return self.ridge

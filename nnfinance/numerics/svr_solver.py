@@ -52,13 +52,13 @@ class Solver:
         spread = _spread(self.y, cost * self.largest)
         whole = Problem(self.products, self.y, cost, self.epsilon, spread, self.accuracy * spread, self.largest)
         if cost < self.point_cost:
-            shrink = cost / self.point_cost
-            self.point = Point((shrink * self.point.beta).clip(-cost, cost), shrink * self.point.f, self.point.b)
+            beta, f, b = self.point
+            self.point = Point(beta / self.point_cost * cost, f / self.point_cost * cost, b)  # ±C stays exact
             self.point_cost = cost
         rows = np.flatnonzero(self.point.beta)
         edge_is_checked = self.kernel.linear
         steps = 0
-        while (b := whole.optimal_bias(self.point)) is None:
+        while (bias := whole.optimal_bias(self.point)) is None:
             if steps >= self.max_steps:
                 remedy = "scale X and y to a standard deviation near 1, mend any wild values, or lower cost"
                 raise Refusal(f"SVR did not converge within max_steps = {self.max_steps:,}; {remedy}")
@@ -67,10 +67,13 @@ class Solver:
                 limits.require("svr edge", self._forecast_edge(cost))
                 edge_is_checked = True
             steps += self._solve_on(whole, rows, self.max_steps - steps)
-        return self.point._replace(b=b), steps
+        return self.point._replace(b=bias), steps
 
     def _can_guess(self, whole: Problem) -> bool:
-        return len(self.y) > SHORT and whole.cost * self.largest <= STRONGEST_PULL * whole.spread
+        """Tell whether to try `svr_leaps`. On a short series it pays only after the first cost."""
+        if len(self.y) <= SHORT and self.point_cost == 0:
+            return False
+        return whole.cost * self.largest <= STRONGEST_PULL * whole.spread
 
     def _working_set(self, whole: Problem, rows: Indices) -> Indices:
         """Add to `rows` those outside the tube, and a few that nearly are."""

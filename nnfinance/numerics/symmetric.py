@@ -4,7 +4,7 @@ import numpy as np
 
 from nnfinance.numerics import Array
 
-SMALL = 160  # unknowns, up to which NumPy's solver is the faster
+SMALL = 256  # unknowns, up to which NumPy's solver is the faster
 
 
 def solve(A: Array, right: Array, definite: bool = True) -> Array:

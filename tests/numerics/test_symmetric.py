@@ -8,7 +8,7 @@ from nnfinance.numerics import symmetric
 from tests.strategies import regression, rngs
 
 
-@given(rngs, st.integers(100, 400), st.sampled_from([(), (2,)]))
+@given(rngs, st.integers(200, 450), st.sampled_from([(), (2,)]))
 def test_a_bordered_system_is_solved_as_numpy_solves_it(rng, n, columns):
     system, _ = lssvm.bordered_system(kernels.Gaussian(0.3), *regression(rng, n), gamma=1e4)
     right = rng.normal(size=(n + 1, *columns))
