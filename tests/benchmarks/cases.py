@@ -1,7 +1,7 @@
 """What `speed.py` times: each method and its peers, with the same data and settings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -18,27 +18,41 @@ from sklearn.svm import SVR, LinearSVR
 from statsmodels.nonparametric.kernel_regression import KernelReg
 
 from nnfinance import bp, grnn, ica, kernels, lssvm, metrics, pca, svr
+from tests.strategies import lagged, regression
 
-SIZES = (340, 2_200, 10_000)
+SIZES = (340, 2_200, 10_000, 40_000)
 STEPS = 2_000  # mini-batches for each network, about
 PEER_RUNS = 5  # the peer trains networks one after another, so a few tell the time of many
-BETA, GAMMA, EPSILON = 2.0, 100.0, 0.1
-COSTS, FOLDS = (0.01, 0.1, 1.0, 10.0), TimeSeriesSplit(4)
+BETA = 2.0  # GRNN's
+GAMMA = 100.0  # LS-SVM's
+EPSILON = 0.1  # SVR's
+COSTS = (0.01, 0.1, 1.0, 10.0)
+FOLDS = TimeSeriesSplit(4)
+STARTS = {}  # FastICA's, for each X
 
 
-def data(kind, n, seed):
+def series(inputs, n, rng):
+    """Make up n rows of one kind of inputs, and their targets."""
+    if inputs == "unrelated":
+        X = rng.uniform(-1, 1, size=(n, 6)) + rng.laplace(scale=0.15, size=(n, 6))
+        return X, np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2] + 0.5 * X[:, 3] + 0.3 * rng.normal(size=n)
+    if inputs == "5 normal":
+        return regression(rng, n, inputs=5)
+    if inputs == "10 normal":
+        return regression(rng, n, inputs=10)
+    if inputs == "lags":
+        return lagged(rng.normal(size=n + 3).cumsum())
+    return lagged(rng.standard_t(4, size=n + 3))  # returns
+
+
+def data(inputs, n, seed):
     """Give standardised X and y to fit, and a quarter as many other rows to predict, dealt out at random."""
-    rng, total = np.random.default_rng(seed), n + n // 4
-    if kind == "unrelated":
-        X = rng.uniform(-1, 1, size=(total, 6)) + rng.laplace(scale=0.15, size=(total, 6))
-        y = np.sin(2 * X[:, 0]) + X[:, 1] * X[:, 2] + 0.5 * X[:, 3] + 0.3 * rng.normal(size=total)
-    else:
-        series = rng.normal(size=total + 3).cumsum() if kind == "lags" else rng.standard_t(4, size=total + 3)
-        windows = np.lib.stride_tricks.sliding_window_view(series, 4)
-        X, y = windows[:, :3], windows[:, 3]
-    order = rng.permutation(total)
+    rng = np.random.default_rng(seed)
+    X, y = series(inputs, n + n // 4, rng)
+    order = rng.permutation(len(y))
     fitted = np.sort(order[:n])
-    X, y = (X - X[fitted].mean(axis=0)) / X[fitted].std(axis=0), (y - y[fitted].mean()) / y[fitted].std()
+    X = (X - X[fitted].mean(axis=0)) / X[fitted].std(axis=0)
+    y = (y - y[fitted].mean()) / y[fitted].std()
     return X[fitted], y[fitted], X[order[n:]]
 
 
@@ -47,20 +61,30 @@ def largest_difference(ours, theirs):
 
 
 @dataclass(frozen=True)
-class Case:
-    """Each side takes (X, y) and returns the function that predicts."""
+class Peer:
+    """Another library's way to do the job."""
 
-    ours: Callable
-    peers: dict[str, Callable]
-    tolerance: float
+    name: str
+    fit: Callable  # takes X and y, and returns the function that predicts
+    most_rows: dict[str, int] = field(default_factory=dict)  # for each kind of inputs on which it gets too slow
+    repeats: float = 1  # how many times it would have to do what is timed
+
+
+@dataclass(frozen=True)
+class Case:
+    """One of our methods, and its peers."""
+
+    name: str
+    ours: Callable  # takes X and y, and returns the function that predicts
+    peers: list[Peer]
+    tolerance: float  # the most disagreement with which a peer counts
     disagreement: Callable = largest_difference
+    inputs: tuple[str, ...] = ("lags", "unrelated")
     on_training_rows: bool = False
-    kinds: tuple[str, ...] = ("lags", "unrelated")
-    peer_repeats: float = 1  # how many times the peer would have to do what is timed
 
 
 def network(X):
-    """ma2021's network and batches at its size, and liu2011's beyond."""
+    """Give the hidden units, η, batch size and epochs: ma2021's at its size, and liu2011's beyond."""
     hidden, eta, batch = (3, 0.01, 10) if len(X) < 1000 else (13, 0.1, 32)
     return hidden, eta, batch, max(round(STEPS * batch / len(X)), 1)
 
@@ -79,20 +103,23 @@ def their_bp(X, y, runs):
     return lambda X: np.median([((model.predict(X) - y) ** 2).mean() for model in models])
 
 
-def bp_case(runs):
+def bp_case(name, runs):
     """The two agree if their final mean squared errors are within a tenth of the target's variance."""
     timed = min(runs, PEER_RUNS)
-    peers = {"MLPRegressor": partial(their_bp, runs=timed)}
-    return Case(partial(our_bp, runs=runs), peers, 0.1, on_training_rows=True, peer_repeats=runs / timed)
+    peer = Peer("MLPRegressor", partial(their_bp, runs=timed), repeats=runs / timed)
+    return Case(name, partial(our_bp, runs=runs), [peer], 0.1, on_training_rows=True)
 
 
-def predictor(estimator):
-    return lambda X, y: estimator.fit(X, y).predict
+def our_svr(X, y, kernel=None, cost=1.0):
+    return svr.fit(X, y, kernel, cost, EPSILON).predict
 
 
-def svr_case(kernel, cost, **peers):
-    peers = {name: predictor(peer.set_params(C=cost, epsilon=EPSILON)) for name, peer in peers.items()}
-    return Case(lambda X, y: svr.fit(X, y, kernel, cost, EPSILON).predict, peers, 0.02)
+def libsvm(X, y, kernel="rbf", cost=1.0):
+    return SVR(kernel=kernel, gamma="auto", C=cost, epsilon=EPSILON).fit(X, y).predict
+
+
+def liblinear(X, y):
+    return LinearSVR(epsilon=EPSILON, random_state=0).fit(X, y).predict
 
 
 def our_grid(X, y):
@@ -127,7 +154,9 @@ def nystroem(X, y, rank):
 
 
 def pygrnn(X, y):
-    return GRNN(sigma=(2 * BETA) ** -0.5, calibration="None").fit(X, y).predict
+    """It holds every query's weights at once, so it gets 2,500 queries at a time, which take 800 MB at 40,000 rows."""
+    model = GRNN(sigma=(2 * BETA) ** -0.5, calibration="None").fit(X, y)
+    return lambda X: np.concatenate([model.predict(X[start : start + 2_500]) for start in range(0, len(X), 2_500)])
 
 
 def kernel_reg(X, y):
@@ -135,10 +164,26 @@ def kernel_reg(X, y):
     return lambda X: model.fit(X)[0]
 
 
-def same_start(X):
+def our_grnn(X, y):
+    return grnn.fit(X, y, BETA).predict
+
+
+def our_ica(X, y):
+    return ica.fit(X).transform
+
+
+def fastica(X, y, solver):
     """FastICA's steps depend on where it starts, so give the peer our start, in the signs of its own whitening."""
-    axes = pca.fit(X).eigenvectors
-    return np.random.default_rng(0).standard_normal((X.shape[1],) * 2) * np.sign(axes[0])
+    return FastICA(tol=1e-6, w_init=our_start(X), whiten_solver=solver).fit(X).transform
+
+
+def our_start(X):
+    """Work the start out once for each X, so that it is no part of the peer's fastest round."""
+    key = (X.shape, X[0].tobytes())
+    if key not in STARTS:
+        signs = np.sign(pca.fit(X).eigenvectors[0])
+        STARTS[key] = np.random.default_rng(0).standard_normal((len(signs), len(signs))) * signs
+    return STARTS[key]
 
 
 def unmatched(ours, theirs):
@@ -147,28 +192,68 @@ def unmatched(ours, theirs):
     return 1 - np.abs(np.corrcoef(ours.T, theirs.T)[:k, k:]).max(axis=1).min()
 
 
-def fastica(X, y, start, solver):
-    return FastICA(tol=1e-6, w_init=start, whiten_solver=solver).fit(X).transform
+def our_pca(X, y):
+    return pca.fit(X).transform
 
 
-def cases(X):
-    """A peer's name ends at its first comma; what follows tells its settings apart."""
-    ridges = {f"Nystroem + Ridge, {rank}": partial(nystroem, rank=rank) for rank in (100, 300, 1_000)}
-    icas = {f"FastICA, {solver}": partial(fastica, start=same_start(X), solver=solver) for solver in ("svd", "eigh")}
-    return {
-        "BP, one network": bp_case(1),
-        "BP, 100 seeds": bp_case(100),
-        "SVR, linear": svr_case(kernels.Linear(), 1.0, SVR=SVR(kernel="linear"), LinearSVR=LinearSVR(random_state=0)),
-        "SVR, Gaussian, cost 1": svr_case(None, 1.0, SVR=SVR(gamma="auto")),
-        "SVR, Gaussian, cost 100": svr_case(None, 100.0, SVR=SVR(gamma="auto")),
-        "SVR, grid of costs": Case(our_grid, {"GridSearchCV": grid_search}, 0.02, kinds=("lags", "returns")),
-        "LS-SVM": Case(our_lssvm, {"KernelRidge": kernel_ridge, **ridges}, 1e-3),
-        "GRNN": Case(lambda X, y: grnn.fit(X, y, BETA).predict, {"pyGRNN": pygrnn, "KernelReg": kernel_reg}, 1e-9),
-        "FastICA": Case(lambda X, y: ica.fit(X).transform, icas, 1e-6, unmatched),
-        "PCA": Case(
-            lambda X, y: pca.fit(X).transform,
-            {"PCA": lambda X, y: make_pipeline(StandardScaler(), PCA()).fit(X).transform},
-            1e-6,
-            lambda ours, theirs: largest_difference(np.abs(ours), np.abs(theirs)),
-        ),
-    }
+def their_pca(X, y):
+    return make_pipeline(StandardScaler(), PCA()).fit(X).transform
+
+
+def difference_up_to_sign(ours, theirs):
+    return largest_difference(np.abs(ours), np.abs(theirs))
+
+
+CASES = [
+    bp_case("BP, one network", 1),
+    bp_case("BP, 100 seeds", 100),
+    Case(
+        "SVR, linear",
+        partial(our_svr, kernel=kernels.Linear()),
+        [Peer("LinearSVR", liblinear), Peer("SVR", partial(libsvm, kernel="linear"), {"unrelated": 10_000})],
+        tolerance=0.02,
+    ),
+    Case(
+        "SVR, Gaussian, cost 1",
+        our_svr,
+        [Peer("SVR", libsvm, {"returns": 10_000, "5 normal": 10_000, "10 normal": 10_000})],
+        tolerance=0.02,
+        inputs=("lags", "returns", "unrelated", "5 normal", "10 normal"),
+    ),
+    Case(
+        "SVR, Gaussian, cost 100",
+        partial(our_svr, cost=100.0),
+        [Peer("SVR", partial(libsvm, cost=100.0), {"unrelated": 10_000})],
+        tolerance=0.02,
+    ),
+    Case(
+        "SVR, grid of costs",
+        our_grid,
+        [Peer("GridSearchCV", grid_search, {"returns": 10_000})],
+        tolerance=0.02,
+        inputs=("lags", "returns"),
+    ),
+    Case(
+        "LS-SVM",
+        our_lssvm,
+        [
+            Peer("KernelRidge", kernel_ridge, {"lags": 2_200, "unrelated": 10_000}),
+            *(Peer("Nystroem + Ridge", partial(nystroem, rank=rank)) for rank in (100, 300, 1_000)),
+        ],
+        tolerance=1e-3,
+    ),
+    Case(
+        "GRNN",
+        our_grnn,
+        [Peer("pyGRNN", pygrnn), Peer("KernelReg", kernel_reg, {"lags": 2_200, "unrelated": 2_200})],
+        tolerance=1e-9,
+    ),
+    Case(
+        "FastICA",
+        our_ica,
+        [Peer("FastICA", partial(fastica, solver=solver)) for solver in ("svd", "eigh")],
+        tolerance=1e-6,
+        disagreement=unmatched,
+    ),
+    Case("PCA", our_pca, [Peer("PCA", their_pca)], tolerance=1e-6, disagreement=difference_up_to_sign),
+]

@@ -1,19 +1,31 @@
 """Time each method's fit and prediction beside the fastest peer that gives the same answer.
 
-python -m tests.benchmarks.speed [--seed N] [--sizes 340 2200] [NAME ...]
+python -m tests.benchmarks.speed [NAME ...] [--seed N] [--sizes 340 2200]
 """
 
 import argparse
 import sys
 import warnings
+from dataclasses import dataclass
 from time import process_time
 
 from threadpoolctl import threadpool_limits
 
-from nnfinance.report.tables import markdown
-from tests.benchmarks.cases import SIZES, cases, data
+from nnfinance.errors import Refusal
+from nnfinance.report.tables import Table
+from tests.benchmarks.cases import CASES, SIZES, data
 
-PATIENCE = 0.3  # seconds for which a side is repeated; its fastest round counts
+PATIENCE = 0.5  # seconds for which a side is repeated; its fastest round counts
+NOBODY_WAITS = 0.05  # seconds; below this, NumPy's call overhead decides
+
+
+@dataclass(frozen=True, order=True)
+class Rival:
+    """A peer that gave our answer."""
+
+    seconds: float
+    name: str
+    gap: float
 
 
 def measure(fit, X, y, queries):
@@ -26,47 +38,65 @@ def measure(fit, X, y, queries):
     return min(rounds), answer
 
 
-def race(name, kind, n, seed):
-    """Give our seconds, how many times faster that is than the best peer, that peer, and the gap in the answers."""
-    X, y, queries = data(kind, n, seed)
-    case = cases(X)[name]
-    queries = X if case.on_training_rows else queries
-    (ours, answer), agreeing = measure(case.ours, X, y, queries), []
-    for peer, fit in case.peers.items():
-        seconds, theirs = measure(fit, X, y, queries)
-        gap, ratio = case.disagreement(answer, theirs), seconds * case.peer_repeats / ours
-        print(f"{name}, {kind}, {n:,} rows: {ratio:.2f} times {peer}, with a gap of {gap:.0e}", file=sys.stderr)
+def duration(seconds):
+    if seconds >= 1:
+        return f"{seconds:.1f} s"
+    return f"{1000 * seconds:.0f} ms" if seconds >= 0.01 else f"{1000 * seconds:.2g} ms"
+
+
+def race(case, inputs, n, seed):
+    """Give one cell of the table, and the fastest peer that gave our answer, or None."""
+    X, y, queries = data(inputs, n, seed)
+    if case.on_training_rows:
+        queries = X
+    try:
+        seconds, answer = measure(case.ours, X, y, queries)
+    except Refusal:
+        return "over our limit", None
+
+    peers = [peer for peer in case.peers if n <= peer.most_rows.get(inputs, n)]
+    rivals = []
+    for peer in peers:
+        their_seconds, their_answer = measure(peer.fit, X, y, queries)
+        their_seconds *= peer.repeats
+        gap = case.disagreement(answer, their_answer)
+        ratio = their_seconds / seconds
+        print(f"{case.name}, {inputs}, {n:,} rows: {ratio:.2f} times {peer.name}, gap {gap:.0e}", file=sys.stderr)
         if gap <= case.tolerance:
-            agreeing.append((ratio, peer.partition(",")[0], gap))
-    if not agreeing:
-        sys.exit(f"No peer gives our answer to within {case.tolerance:g}.")
-    return ours, *min(agreeing)
+            rivals.append(Rival(their_seconds, peer.name, gap))
+    if not rivals:
+        reason = "peer too slow" if len(peers) < len(case.peers) else "no peer agrees"
+        return f"{reason} ({duration(seconds)})", None
+
+    fastest = min(rivals)
+    ratio = fastest.seconds / seconds
+    if max(seconds, fastest.seconds) < NOBODY_WAITS:
+        return f"{ratio:.1f}† ({duration(seconds)})", fastest
+    return f"**{ratio:.1f}** ({duration(seconds)})", fastest
 
 
-def row(name, kind, sizes, seed):
-    seconds, ratios, peers, gaps = zip(*(race(name, kind, n, seed) for n in sizes))
-    cells = [
-        f"**{ratio:,.1f}** ({1000 * t:,.{0 if t > 0.01 else 1 if t > 0.001 else 2}f} ms)"
-        for ratio, t in zip(ratios, seconds)
-    ]
-    return [name, kind, " / ".join(peers if len(set(peers)) > 1 else peers[:1]), *cells, f"{max(gaps):.0e}"]
+def row(case, inputs, sizes, seed):
+    races = [race(case, inputs, n, seed) for n in sizes]
+    rivals = [rival for _, rival in races if rival is not None]
+    names = dict.fromkeys(rival.name for rival in rivals)  # each once, in order
+    gap = f"{max(rival.gap for rival in rivals):.0e}" if rivals else "–"
+    return [case.name, inputs, ", then ".join(names), *(cell for cell, _ in races), gap]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=[""], help="time only the methods whose names contain these")
+    parser.add_argument("names", nargs="*", help="time only the methods whose names contain one of these")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
     args = parser.parse_args()
+    chosen = [case for case in CASES if not args.names or any(name in case.name for name in args.names)]
+    if not chosen:
+        parser.error(f"no method has such a name; they are: {'; '.join(case.name for case in CASES)}")
     warnings.simplefilter("ignore")  # the peers warn when they stop at their limit of steps
     threadpool_limits(1)
-    rows = [
-        row(name, kind, args.sizes, args.seed)
-        for name, case in cases(data("lags", 50, 0)[0]).items()
-        for kind in case.kinds
-        if any(wanted in name for wanted in args.names)
-    ]
-    print(markdown(["Method", "Inputs", "Peer", *(f"{n:,} rows" for n in args.sizes), "Gap"], rows, text_columns=3))
+    rows = [row(case, inputs, args.sizes, args.seed) for case in chosen for inputs in case.inputs]
+    header = ["Method", "Inputs", "Peer", *(f"{n:,} rows" for n in args.sizes), "Gap"]
+    print(Table(header, rows, text_columns=3).markdown())
 
 
 if __name__ == "__main__":
