@@ -89,36 +89,44 @@ def baseline(model: Model, prices: Prices, test: int, refit: int | None = None) 
 def forecast(recipe: Recipe, prices: Prices, test: int, design: Design) -> tuple[Forecast, bool]:
     """Choose the setting on the first training rows, and then backtest the model on the last `test` prices.
 
-    Tell too whether the model learned anything while its setting was chosen. One with no setting counts as having.
+    Tell too whether it found something to learn, which is True of any model that has no setting to choose.
     """
-    stretches = _stretches(recipe, prices, test, design)
-    train, later = next(stretches)
-
-    chosen: dict[str, Any] = {}
-    learned = True
-    if recipe.tuned:
-        sweep = recipe.sweep or tuning.one_by_one(recipe.model, recipe.tuned)
-        grid = GRIDS[design.protocol][recipe.tuned]
-        value, learned = tuning.choose(sweep, train, _settings(recipe, design, TUNING_RUNS), grid)
-        chosen = {recipe.tuned: value}
+    stretches = splits(_rows(recipe, prices, design), test, design.refit)
+    train, later = _fed(recipe, next(stretches), design)
+    chosen, learned = _choose(recipe, train, design)
     settings = replace(_settings(recipe, design, RUNS), **chosen)
-
     pieces = [recipe.model(train, later, settings)]
-    pieces += [recipe.model(train, later, settings) for train, later in stretches]  # the refits, if any
+
+    if chosen == {"epochs": 0}:  # the network ignores its inputs, so PCA or ICA at each refit would be wasted
+        recipe = replace(recipe, inputs=network.standardised)
+    for stretch in stretches:  # the refits, if any
+        train, later = _fed(recipe, stretch, design)
+        pieces.append(recipe.model(train, later, settings))
+
     whole = Forecast.join(pieces)
     return replace(whole, setting=whole.setting | chosen), learned
 
 
-def _stretches(recipe: Recipe, prices: Prices, test: int, design: Design) -> Iterator[Split]:
-    """Yield the rows to train on and the rows to forecast, as the model is fed them, for each fit in turn."""
+def _rows(recipe: Recipe, prices: Prices, design: Design) -> Rows:
     if recipe.daily:
-        rows = windows.daily(prices, design.protocol)
-    else:
-        rows = windows.lagged(prices, design.protocol, design.lags)
+        return windows.daily(prices, design.protocol)
+    return windows.lagged(prices, design.protocol, design.lags)
+
+
+def _fed(recipe: Recipe, stretch: Split, design: Design) -> Split:
+    """Give the rows to train on and the rows to forecast, as the model is fed them."""
     # Levels have the paper's two principal components. Changes are less alike, and get as many as the 85% rule asks.
-    settings = liu2011.Settings(components=2 if design.protocol == "levels" else None, seed=design.seed)
-    for train, later in splits(rows, test, design.refit):
-        yield recipe.inputs(train, later, settings)
+    components = 2 if design.protocol == "levels" else None
+    return recipe.inputs(*stretch, liu2011.Settings(components=components, seed=design.seed))
+
+
+def _choose(recipe: Recipe, train: Rows, design: Design) -> tuple[dict[str, Any], bool]:
+    if recipe.tuned is None:
+        return {}, True
+    sweep = recipe.sweep or tuning.one_by_one(recipe.model, recipe.tuned)
+    grid = GRIDS[design.protocol][recipe.tuned]
+    value, learned = tuning.choose(sweep, train, _settings(recipe, design, TUNING_RUNS), grid)
+    return {recipe.tuned: value}, learned
 
 
 def _settings(recipe: Recipe, design: Design, runs: int) -> network.Training | ma2021.Settings:

@@ -21,7 +21,8 @@ from nnfinance.report.tables import aligned, assignments, digits, number, p_valu
 WIDTH = 110  # of a paragraph, in characters
 KEY = (
     'naive is "next price = last price", and drift adds the mean training return. ratio is to its RMSE.\n'
-    "hits are moves called in the right direction. p tests against both, adjusted for the number of models."
+    "hits are moves called in the right direction.\n"
+    "p tests against both and against a straight-line drift, and is adjusted for the number of models."
 )
 
 

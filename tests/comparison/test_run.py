@@ -32,6 +32,12 @@ def test_the_table_shows_each_setting_and_says_when_there_was_nothing_to_learn()
     assert all(text in str(result) for text in ["epochs=0", "centres=1", "nothing to learn", "grnn also takes in"])
 
 
+def test_a_network_of_no_epochs_forecasts_the_mean_return_at_every_refit():
+    result = compare(FRAME, models="ica-bp", refit=7)
+    assert result.forecasts["ica-bp"].setting == {"epochs": 0}
+    assert_allclose(result.table()["ica-bp"], result.table()["drift"])
+
+
 def test_a_path_a_frame_a_series_and_an_array_agree(tmp_path):
     FRAME.to_csv(tmp_path / "p.csv")
     forms = [tmp_path / "p.csv", str(tmp_path / "p.csv"), FRAME[::-1], FRAME["close"], PRICES.close, list(PRICES.close)]
