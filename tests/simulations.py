@@ -81,6 +81,6 @@ def missed_signal_trial(walk, rows, seed):
     rng = np.random.default_rng(seed)
     prices = WALKS[walk](rng, rows)
     options = run.Options(spikes="keep", models="linear")
-    size = run.run(prices, options).could_miss
+    size = min(run.run(prices, options).could_miss, 0.9)  # at 1, the returns themselves would wander off
     returns = with_signal(metrics.log_return(prices.close), lambda last, before: size * last)
     return size, bool(run.run(with_returns(rng, returns), options).beats_naive)

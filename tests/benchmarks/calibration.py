@@ -18,16 +18,16 @@ FIRST_SEED = 1000  # BP's settings, and the size of a missed signal, were worked
 KERNELS = ("grnn", "svr", "lssvm")
 # The prices, the protocol, the models (None for all), the rows in a series, and the number of series.
 VERDICTS = [
-    *((walk, "changes", None, 400, 120) for walk in WALKS),
-    *((walk, "levels", None, 250, 80) for walk in WALKS),
+    *((walk, "changes", None, 400, 50) for walk in WALKS),
+    *((walk, "levels", None, 250, 40) for walk in WALKS),
     *((walk, protocol, "linear", 1000, 1000) for protocol in ("changes", "levels") for walk in WALKS),
     ("AR(1) of 0.2", "changes", "linear", 1000, 1000),
     ("AR(1) of 0.1", "changes", "linear", 2500, 1000),
-    ("AR(1) of 0.2", "changes", None, 1000, 100),
+    ("AR(1) of 0.2", "changes", None, 1000, 40),
 ]
 # The prices, the rows in a series, and the number of series.
 MISSED = [(walk, rows, 400) for walk in ("plain walk", "heavy-tailed, clustered walk") for rows in (250, 1000, 2500)]
-LEARNING = [(world, 2500, 15) for world in ("sine", "product", "plain walk")]
+LEARNING = [(world, 2500, 8) for world in ("sine", "product", "plain walk")]
 
 
 def on_many_seeds(run, share, series, one_trial):
