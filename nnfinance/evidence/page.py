@@ -182,8 +182,8 @@ def _how_claims_are_judged() -> Iterator[str]:
     yield (
         f"**Verdicts.** Each reading runs single networks on {SEEDS} seeds, and is judged on the median scores. A "
         "ranking must be met on every series by all of the paper's criteria. The two claims on BP's lag are tested on "
-        f"our reading only, against {WALKS} fair random walks. A verdict *moves with the seed* if it changes in over "
-        f"{1 - STEADY:.0%} of {REDRAWS} redraws from those seeds."
+        f"our reading only, against {WALKS} fair random walks. A verdict *can move with the seed* if it "
+        f"changes in {1 - STEADY:.0%} or more of {REDRAWS} redraws from those seeds."
     )
     yield (
         "**Other periods.** Each experiment slides by whole test lengths, with one seed for each period, and "

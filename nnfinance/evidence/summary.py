@@ -62,7 +62,7 @@ def verdict_table(result: Reproduction) -> Table:
 
 def _marked(verdict: Verdict) -> str:
     if verdict.moves_with_the_seed:
-        return f"**{verdict.verdict}** (moves with the seed)"
+        return f"**{verdict.verdict}** (can move with the seed)"
     return f"**{verdict.verdict}**"
 
 

@@ -9,7 +9,9 @@ from nnfinance.evidence.readings import SEEDS, Reading
 from nnfinance.evidence.trials import Outcome, Outcomes
 
 REDRAWS = 200  # of the seeds, to see whether a verdict rests on them
-STEADY = 0.9  # the share of the redraws in which a verdict must stay, or it is marked
+# The share of the redraws in which a verdict must stay, or it is marked. Nine seeds understate what fresh ones can
+# do, so we ask for nearly all.
+STEADY = 0.99
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Tried:
         if len(meeting) == len(self.readings):
             return "whatever the settings"
         if not meeting:
-            return "with none of the settings"
+            return "under no reading"
         first = meeting[0]
         if meeting == [reading for reading in self.readings if reading.training == first.training]:
             return f"only {first.training.phrase}"
@@ -71,7 +73,7 @@ class Verdict:
 
     @property
     def moves_with_the_seed(self) -> bool:
-        return self.kept < STEADY
+        return self.kept <= STEADY
 
 
 def decide(met: Sequence[bool], is_test: bool) -> str:

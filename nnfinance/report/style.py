@@ -1,6 +1,5 @@
 """The look that all the figures share."""
 
-import importlib
 import io
 import sys
 import textwrap
@@ -74,8 +73,9 @@ class Picture(Figure):
 
     def show(self, warn: bool = True) -> None:
         """Show the figure: under the cell in a notebook, and from a script in a window, until that is closed."""
-        if "ipykernel" in sys.modules:
-            importlib.import_module("IPython.display").display(self)
+        ipython = sys.modules.get("IPython")
+        if ipython and hasattr(ipython.get_ipython(), "kernel"):  # a notebook, and not IPython in a terminal
+            ipython.display.display(self)
             return
 
         from matplotlib import pyplot

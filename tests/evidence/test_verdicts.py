@@ -89,7 +89,7 @@ def test_the_reason_names_the_choice_that_decides():
 
 
 @pytest.mark.parametrize(
-    ("bad_seeds", "verdict", "moves"), [(1, "holds", False), (4, "holds", True), (5, "does not hold", True)]
+    ("bad_seeds", "verdict", "moves"), [(0, "holds", False), (4, "holds", True), (5, "does not hold", True)]
 )
 def test_the_median_seed_decides_and_a_close_call_is_marked(bad_seeds, verdict, moves):
     entries = as_claimed("liu2011")

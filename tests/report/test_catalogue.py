@@ -1,7 +1,6 @@
 """Any figure or table by name, on the sample."""
 
 import re
-import sys
 
 import numpy as np
 import pytest
@@ -126,7 +125,6 @@ def test_the_walkthroughs_pictures_take_their_own_settings():
 def test_show_hands_the_figure_to_pyplot_in_a_script(monkeypatch):
     pyplot.switch_backend("agg")
     shown = []
-    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
     monkeypatch.setattr(pyplot, "show", lambda: shown.append(pyplot.gcf()))
     figure = nnfinance.figure("liu2011_fig04")
     figure.show()

@@ -29,8 +29,8 @@ def lead_narrows(sets: Outcomes) -> bool:
 def about_the_lead(tried: Tried) -> str:
     small, large = (lead(index, "rmse") for index in tried.ours.values())
     return (
-        f"It leads on Set 1, with a smaller gap on Set 2, {tried.when}; under our reading its lead in RMSE is "
-        f"{small:+.0f} points and then {large:+.0f}."
+        f"Under our reading its lead in RMSE is {small:+.0f} points on Set 1 and {large:+.0f} on Set 2; "
+        f"the gap narrows as claimed {tried.when}."
     )
 
 
