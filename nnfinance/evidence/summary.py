@@ -8,6 +8,7 @@ from nnfinance.evidence.readings import ON_OTHER_PERIODS, READINGS, Reading
 from nnfinance.evidence.reproduction import Reproduction
 from nnfinance.evidence.trials import Entry, Outcome, select
 from nnfinance.evidence.verdicts import Verdict
+from nnfinance.report.exhibit import CRITERIA
 from nnfinance.report.tables import Table, label, significant
 from nnfinance.studies import liu2011, ma2021
 
@@ -108,11 +109,11 @@ def medians_table(result: Reproduction, paper: str) -> Table:
     readings = claims.under_each_reading(paper, result.readings)
     keys = list(readings[0])
     if paper == "ma2021":
-        what, criterion, digits = "MAPE %", "mape", 2
+        criterion = "mape"
         published = [f"all under {ma2021.PUBLISHED_MAPE}"] * len(keys)
         names = [result.studies[key].data.prices.name for key in keys]
     else:
-        what, criterion, digits = "RMSE", "rmse", 2
+        criterion = "rmse"
         published = ["/".join(_published_rmse(key, model) for model in liu2011.THREE) for key in keys]
         names = [f"Set {key[-1]}" for key in keys]
 
@@ -120,10 +121,10 @@ def medians_table(result: Reproduction, paper: str) -> Table:
     for reading, outcomes in zip(READINGS[paper], readings):
         row = [f"{reading.name} (looks ahead)" if reading.looks_ahead else reading.name]
         for outcome in outcomes.values():
-            row.append("/".join(significant(outcome.median(model, criterion), digits) for model in RANKED[paper]))
+            row.append("/".join(significant(outcome.median(model, criterion), 2) for model in RANKED[paper]))
         rows.append(row)
     models = "/".join(label(model) for model in RANKED[paper])
-    return Table([f"Median {what} of {models}", *names], rows)
+    return Table([f"Median {CRITERIA[criterion]} of {models}", *names], rows)
 
 
 def _published_rmse(key: str, model: str) -> str:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from nnfinance import metrics
 from nnfinance.data.datasets import Dataset
 from nnfinance.data.prices import AMOUNTS
+from nnfinance.forecast.scores import Score
 from nnfinance.numerics import Array
 from nnfinance.report import diagrams, style
 from nnfinance.report.exhibit import Paper
@@ -146,14 +147,19 @@ def the_errors(index: Study) -> Table:
 
     rows = []
     for model, cells in zip(["naive", *every_model()], table.rows):
-        row = [*cells, *[""] * (len(header) - len(cells))]
-        if scores[model].spread:
-            mean, spread = scores[model].run_mean["rmse"], scores[model].spread["rmse"]
-            row[len(cells)] = f"{significant(mean, 3)} ± {significant(spread, 2)}"
+        row = [*cells, single_runs(scores[model])]
         if model in published:
-            row[-1] = " / ".join(number(published[model].get(key), "") for key in PAPER.criteria)
+            row.append(" / ".join(number(published[model].get(key), "") for key in PAPER.criteria))
+        elif published:
+            row.append("")
         rows.append(row)
     return Table(header, rows)
+
+
+def single_runs(score: Score) -> str:
+    if not score.spread:
+        return ""
+    return f"{significant(score.run_mean['rmse'], 3)} ± {significant(score.spread['rmse'], 2)}"
 
 
 def mark_volatile_days(ax: Axes, index: Study) -> None:
@@ -186,7 +192,8 @@ def the_forecasts(index: Study) -> Picture:
 
 
 def return_and_error(index: Study, model: str) -> Picture:
-    data, forecast = index.data, index[model]
+    data = index.data
+    forecast = index[model]
     title = f"{style.title(data)}: return and the error of {label(model)}, test {data.period}s"
     fig, (above, below) = style.figure(title, 2, height=4.8, sharex=True, sharey=True)
     errors = metrics.relative_error(forecast.actual, forecast.mean)

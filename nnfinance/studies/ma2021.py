@@ -186,7 +186,8 @@ class Study(BaseStudy):
     @property
     def rows(self) -> Rows:
         """xᵢ = (Sᵢ, Sᵢ₊₁, Sᵢ₊₂) and yᵢ = Sᵢ₊₃. The last of them are the test."""
-        data, lags = self.data, self.settings.lags
+        data = self.data
+        lags = self.settings.lags
         if len(data.prices) - data.test - lags < FEWEST_TO_TRAIN:
             raise Refusal(f"lags={lags} leaves under {FEWEST_TO_TRAIN} rows of {data.title} to train on; use fewer")
         rows = windows.lagged(data.prices, "levels", lags)

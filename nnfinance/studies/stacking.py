@@ -64,7 +64,8 @@ def jobs(wanted: Iterable[tuple[str, BaseStudy]]) -> list[Job]:
 
 def _work(name: str, studies: Sequence[BaseStudy]) -> float:
     """Guess how long a job takes, so that the pool can start the longest first."""
-    data, settings = studies[0].data, studies[0].settings
+    data = studies[0].data
+    settings = studies[0].settings
     if not isinstance(studies[0].model(name), BP):
         return 1
     fits = data.test / (settings.refit or data.test)

@@ -91,7 +91,9 @@ def test_the_report_opens_with_five_sentences_and_shows_every_verdict(small_repr
     assert len(re.findall(r"^- ", text.partition("finding.png")[0], re.M)) == 5
     for verdict in small_reproduction.verdicts:
         assert f"{verdict.claim} |**{verdict.verdict}**" in text
-    assert text.count("(can move with the seed)") == sum(each.moves_with_the_seed for each in small_reproduction.verdicts)
+    assert text.count("(can move with the seed)") == sum(
+        each.moves_with_the_seed for each in small_reproduction.verdicts
+    )
     assert set(re.findall(r"\((\w+\.png)\)", text)) <= set(files.NAMES)
 
 

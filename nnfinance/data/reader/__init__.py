@@ -13,7 +13,7 @@ import numpy as np
 from nnfinance.data.prices import Prices
 from nnfinance.data.reader import cleaning, columns, days, layout, lines, tickers, typed
 from nnfinance.data.reader.options import ReadOptions
-from nnfinance.data.reader.table import Table
+from nnfinance.data.reader.table import PriceTable
 from nnfinance.data.text import listing, printable
 from nnfinance.errors import Refusal
 from nnfinance.numerics import limits
@@ -66,7 +66,7 @@ def from_object(data: Any, options: ReadOptions = DEFAULTS) -> Prices:
     return Prices("prices", row_numbers, {"close": close})
 
 
-def interpret(table: Table, name: str, options: ReadOptions) -> Prices:
+def interpret(table: PriceTable, name: str, options: ReadOptions) -> Prices:
     """Choose the table's columns and rows, read their cells, and clean the series."""
     roles, unused = columns.choose(table, options)
     if table.row_name == "line":

@@ -7,7 +7,7 @@ import numpy as np
 from nnfinance.data.prices import AMOUNTS, BAR, SERIES
 from nnfinance.data.reader import numbers
 from nnfinance.data.reader.names import key
-from nnfinance.data.reader.table import Column, Table
+from nnfinance.data.reader.table import Column, PriceTable
 from nnfinance.errors import Refusal
 from nnfinance.numerics import Array
 
@@ -16,13 +16,13 @@ VOTING_ROWS = 500  # about so many, evenly spread, decide the decimal mark
 MISLABELLED = 0.2  # the share of rows outside their own high and low that stray errors cannot explain
 
 
-def drop_marked_days(table: Table, roles: dict[str, int]) -> None:
+def drop_marked_days(table: PriceTable, roles: dict[str, int]) -> None:
     for role, marks in SUSPENDED.items():
         if role in roles:
             table.keep([cell.lower() not in marks for cell in table.text(roles[role])], "Suspended days dropped")
 
 
-def read_numbers(table: Table, roles: dict[str, int], decimal: str | None) -> None:
+def read_numbers(table: PriceTable, roles: dict[str, int], decimal: str | None) -> None:
     """Read each series into the table's values."""
     columns = {role: table.column(roles[role]) for role in SERIES if role in roles}
     text_columns = [column for column in columns.values() if column.dtype == object]
@@ -40,7 +40,7 @@ def read_numbers(table: Table, roles: dict[str, int], decimal: str | None) -> No
         table.values[role] = values
 
 
-def _decimal_mark(table: Table, text_columns: list[Column]) -> str:
+def _decimal_mark(table: PriceTable, text_columns: list[Column]) -> str:
     """Let the series decide the mark, or else the other columns. If none can, it must not matter."""
     if not text_columns:
         return "."
@@ -62,7 +62,7 @@ def _decimal_mark(table: Table, text_columns: list[Column]) -> str:
     return "."
 
 
-def drop_unpriced_rows(table: Table) -> None:
+def drop_unpriced_rows(table: PriceTable) -> None:
     """Drop rows without a close, and those whose prices are all zero, which is how NetEase marks a suspension."""
     table.keep(~np.isnan(table.values["close"]), "Rows with no price dropped")
     prices = np.nan_to_num([table.values[role] for role in ("close", *BAR) if role in table.values])
@@ -82,7 +82,7 @@ def refuse_returns(close: Array) -> None:
         )
 
 
-def drop_implausible_series(table: Table, roles: dict[str, int]) -> list[str]:
+def drop_implausible_series(table: PriceTable, roles: dict[str, int]) -> list[str]:
     """Leave out the series that are empty, or cannot be what their names say, and return their roles."""
     series = table.values
     reasons = {role: "empty" for role, values in series.items() if np.isnan(values).all()}
@@ -111,7 +111,7 @@ def _is_a_rate(turnover: Array, header: list[str], column: int) -> bool:
     return 0 < float(np.nan_to_num(turnover).max()) < (100 if may_be_percent else 1)
 
 
-def drop_idle_days(table: Table) -> None:
+def drop_idle_days(table: PriceTable) -> None:
     """Drop days that only repeat the last close, once there has been volume: an index's early years have none."""
     series = table.values
     close = series["close"]

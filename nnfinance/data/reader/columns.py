@@ -4,14 +4,14 @@ from nnfinance.data.prices import AMOUNTS, BAR
 from nnfinance.data.reader import dates, tickers
 from nnfinance.data.reader.names import NAMES, VOLUME_IN, is_lookalike, is_return, key, meaning, role
 from nnfinance.data.reader.options import ReadOptions
-from nnfinance.data.reader.table import Table
+from nnfinance.data.reader.table import PriceTable
 from nnfinance.data.text import listing
 from nnfinance.errors import Refusal
 
 SAMPLE = 20  # the rows that are looked at to see what a column holds
 
 
-def choose(table: Table, options: ReadOptions) -> tuple[dict[str, int], list[str]]:
+def choose(table: PriceTable, options: ReadOptions) -> tuple[dict[str, int], list[str]]:
     """Return the column of each role, and the names of the columns that have none."""
     table.require_rows()
     if options.columns:
@@ -45,7 +45,7 @@ def choose(table: Table, options: ReadOptions) -> tuple[dict[str, int], list[str
     return roles, unused
 
 
-def _rename(table: Table, columns: str) -> None:
+def _rename(table: PriceTable, columns: str) -> None:
     """Replace the header by the value of --columns. A pandas index keeps its name, unless it is given one too."""
     names = [name.strip() if key(name) else "" for name in columns.split(",")]
     unknown = [name for name in names if name and not role(name)]
@@ -91,7 +91,7 @@ def _named(header: list[str], wanted: str, option: str) -> int:
     return column
 
 
-def _date_column(table: Table, name: str | None) -> int | None:
+def _date_column(table: PriceTable, name: str | None) -> int | None:
     """Take the column named as the date or else, as pandas leaves its index unnamed, the first full of dates."""
     named = _named(table.names, name, "--date-column") if name else _find(table.names, "date")
     if named is not None:
@@ -126,7 +126,7 @@ def _price_named_by_ticker(header: list[str], price: str | None, ticker: str | N
     return header[_named(header, ticker, "--ticker")] if ticker else None
 
 
-def _close_column(table: Table, header: list[str], price: str | None) -> int:
+def _close_column(table: PriceTable, header: list[str], price: str | None) -> int:
     """Take the column that was named, or the close, or the adjusted close, or else the table's only series."""
     if price:
         return _named(header, price, "--column")

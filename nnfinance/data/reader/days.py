@@ -6,7 +6,7 @@ import numpy as np
 
 from nnfinance.data.prices import AMOUNTS, FRIDAY, SUNDAY, Dates, weekday_counts
 from nnfinance.data.reader import dates, numbers
-from nnfinance.data.reader.table import Column, Table, bad_cell
+from nnfinance.data.reader.table import Column, PriceTable, bad_cell
 from nnfinance.errors import Refusal
 from nnfinance.numerics import Array
 
@@ -31,7 +31,7 @@ UTC_CLOSES = (12,)
 LOCAL_CLOSES = (12, 13, 14, 15, 17)
 
 
-def read(table: Table, index: int, order: str | None) -> None:
+def read(table: PriceTable, index: int, order: str | None) -> None:
     """Read the column of dates into the table's values."""
     column = table.column(index)
     if order and column.dtype.kind != "M":
@@ -64,7 +64,7 @@ def _is_written_out(column: Column) -> bool:
     return any(map(dates.is_date, ends)) or not any(map(dates.COUNT.fullmatch, ends))
 
 
-def _read_times(table: Table, index: int, column: Column) -> tuple[Dates, Array, bool]:
+def _read_times(table: PriceTable, index: int, column: Column) -> tuple[Dates, Array, bool]:
     """Give the days and hours of typed times or of numbers, and whether they are in UTC."""
     if column.dtype.kind == "M":
         times = column
@@ -108,7 +108,7 @@ def _zone_at_midnight(days: Dates, hours: Array) -> str | None:
     return zone if shares[zone] > 0.8 else None  # the last row may have the time of the download
 
 
-def sort(table: Table) -> None:
+def sort(table: PriceTable) -> None:
     """Put the rows oldest first, each day once. A day repeated with the same prices keeps its largest volume."""
     if not dates.in_sequence(table.values["date"]):
         _undo_swap(table)
@@ -139,7 +139,7 @@ def swap_day_and_month(days: Dates) -> Dates:
     return np.where(day <= 12, swapped, days)
 
 
-def _undo_swap(table: Table) -> None:
+def _undo_swap(table: PriceTable) -> None:
     """Recognise swapped days and months: swapping them back turns most leaps backwards into shorter steps forwards.
 
     To sort such rows would shuffle the prices, and a shuffled series is easy to forecast.

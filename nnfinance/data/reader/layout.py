@@ -8,7 +8,7 @@ import numpy as np
 from nnfinance.data.reader.dates import COUNT, SIX_OR_EIGHT_DIGITS, is_date
 from nnfinance.data.reader.names import SPREADSHEET_ERROR, count_known, role
 from nnfinance.data.reader.numbers import is_number
-from nnfinance.data.reader.table import FORMULA, UNSAVED_FORMULA, Table
+from nnfinance.data.reader.table import FORMULA, UNSAVED_FORMULA, PriceTable
 from nnfinance.errors import Refusal
 
 Line = tuple[int, list[str]]  # its number in the file, and its cells
@@ -47,7 +47,7 @@ def is_dated(cells: list[str], loosely: bool = False) -> bool:
     return False
 
 
-def find_table(lines: list[Line], price: str | None, separator: str) -> Table:
+def find_table(lines: list[Line], price: str | None, separator: str) -> PriceTable:
     """Find the header, and yfinance's line of tickers. Units and footers are still among the rows."""
     lines = [line for line in lines if any(line[1])]
     above = lines[: _start_of_data(lines[:HEAD])]
@@ -60,7 +60,7 @@ def find_table(lines: list[Line], price: str | None, separator: str) -> Table:
     lines = [line for line in lines if line[0] not in (header_number, tickers_number)]
     rows = np.fromiter((cells for _, cells in lines), object)
     places = np.array([number for number, _ in lines])
-    table = Table(header, rows, places, separator=separator, tickers=tickers)
+    table = PriceTable(header, rows, places, separator=separator, tickers=tickers)
     table.keep(places > header_number, "Lines above the header skipped")
     return table
 
@@ -129,7 +129,7 @@ def _tickers(above: list[Line], header: list[str]) -> Line:
     return 0, []
 
 
-def drop_text(table: Table, date: int, close: int) -> None:
+def drop_text(table: PriceTable, date: int, close: int) -> None:
     """Drop units, footers and repeated headers, but refuse a header that changes the columns."""
     is_data = np.array([cells != table.names and _is_data(cells, date, close) for cells in table.rows])
     data_has_begun = np.logical_or.accumulate(is_data)
@@ -158,7 +158,7 @@ def _is_another_header(cells: list[str], header: list[str]) -> bool:
     return any(role(cell) != role(name) for cell, name in zip(cells, header) if cell and name)
 
 
-def check_widths(table: Table) -> None:
+def check_widths(table: PriceTable) -> None:
     """Refuse a line whose cells may have shifted, or that was cut short."""
     last_named = max(number for number, name in enumerate(table.names, 1) if name)
     usual = Counter(map(len, table.rows)).most_common(1)[0][0]

@@ -37,7 +37,7 @@ def bad_cell(place: str, cell: object, expected: str) -> Refusal:
 
 
 @dataclass
-class Table:
+class PriceTable:
     """Rows under named columns. The rows are lists of text cells, or the records of a structured array."""
 
     names: list[str]

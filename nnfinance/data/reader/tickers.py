@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from nnfinance.data.reader.names import key, role
-from nnfinance.data.reader.table import Table
+from nnfinance.data.reader.table import PriceTable
 from nnfinance.data.text import listing
 from nnfinance.errors import Refusal
 
@@ -29,7 +29,7 @@ def choose(tickers: list[str], wanted: str | None) -> str:
     return found[0]
 
 
-def keep_one(table: Table, roles: dict[str, int], wanted: str | None) -> None:
+def keep_one(table: PriceTable, roles: dict[str, int], wanted: str | None) -> None:
     """Keep one instrument's rows, where a column says whose each row is."""
     tickers = table.text(roles["ticker"])
     if any(tickers) and not all(tickers):
@@ -62,7 +62,7 @@ def _unmarked(names: list[str], dates: list[str]) -> list[str]:
     return [usual.get(name, name) for name in names]
 
 
-def _ticker_of_alias(table: Table, tickers: list[str], alias: str) -> str:
+def _ticker_of_alias(table: PriceTable, tickers: list[str], alias: str) -> str:
     """Look in the other columns of codes and names, and give the ticker of the rows that have the alias there."""
     for column, name in enumerate(table.names):
         if role(name) == "ticker":

@@ -8,7 +8,7 @@ import numpy as np
 from nnfinance.data.reader.dates import is_date
 from nnfinance.data.reader.names import count_known
 from nnfinance.data.reader.numbers import is_number
-from nnfinance.data.reader.table import Column, Table, as_cell
+from nnfinance.data.reader.table import Column, PriceTable, as_cell
 from nnfinance.errors import Refusal
 
 WHOLE = "<u4"
@@ -28,7 +28,7 @@ BOND_OR_REPO = re.compile(r"sh#?(0[12]|1|2)|0[12]|1[0-49]|204", re.I)
 FUND_OR_SHANGHAI_B_SHARE = re.compile(r"(sh#?)?(5|900)|1[5-8]", re.I)
 
 
-def from_day_file(data: bytes, name: str) -> Table:
+def from_day_file(data: bytes, name: str) -> PriceTable:
     """Unpack the records. Only the code in the file's name tells the unit of its prices."""
     if len(data) % RECORD.itemsize:
         raise Refusal(f"{len(data):,} bytes are not whole .day records of {RECORD.itemsize} bytes; copy the file again")
@@ -44,7 +44,7 @@ def from_day_file(data: bytes, name: str) -> Table:
     top_bytes, last_byte = np.divmod(records["spare"], 256)
     columns["volume"] = np.where(top_bytes == OVERFLOW, volume * 100 + last_byte, volume)
     columns["turnover"] = records["turnover"]
-    return Table(
+    return PriceTable(
         names=list(columns),
         rows=np.rec.fromarrays(list(columns.values())),
         places=np.arange(len(records)) + 1,
@@ -66,7 +66,7 @@ def _unit(name: str) -> tuple[int, str]:
     return 100, f"hundredths, as for {code}"
 
 
-def from_pandas(data: Any) -> Table:
+def from_pandas(data: Any) -> PriceTable:
     """Lay out a Series or DataFrame with its index as the first columns."""
     if data.ndim == 1:
         series = [data]
@@ -86,7 +86,7 @@ def from_pandas(data: Any) -> Table:
     tickers = [""] * len(index) + other_headers[0] if other_headers else []
 
     columns = index + series
-    return Table(
+    return PriceTable(
         names=index_names + header,
         rows=np.rec.fromarrays([_from_pandas_column(column) for column in columns]),
         places=np.arange(len(data)),

@@ -21,7 +21,7 @@ SECONDS_PER_CALL = 2.0  # a right answer takes under a hundredth of that
 
 
 @dataclass(frozen=True)
-class Trial:
+class Attempt:
     """One call of an answer."""
 
     example: Equation
@@ -38,7 +38,7 @@ class Mark:
 
     equation: Equation
     state: Literal["right", "wrong", "to do"]
-    trial: Trial | None = None  # on the smallest input that shows it wrong
+    attempt: Attempt | None = None  # on the smallest input that shows it wrong
     hint: str = ""
     borrowed: bool = False  # whether it is to do because it is, or calls, our own function
 
@@ -62,23 +62,23 @@ def _mark(examples: Sequence[Equation], answers: Answers, ours: dict[str, Call])
     if answer is None or answers.is_blank(answer):
         return Mark(equation, "to do")
 
-    trials = []
+    attempts = []
     for example in examples:
         recorder = Recorder(ours)
-        trial = _try(answer, example, answers, recorder)
+        attempt = _try(answer, example, answers, recorder)
         if equation.name in recorder.called_directly:
             return Mark(equation, "to do", borrowed=True)
-        if isinstance(trial.found, NotImplementedError):
+        if isinstance(attempt.found, NotImplementedError):
             return Mark(equation, "to do")
-        if isinstance(trial.found, EndlessLoop):  # and waiting for more inputs would only add to the wait
-            return Mark(equation, "wrong", trial)
-        trials.append(trial)
+        if isinstance(attempt.found, EndlessLoop):  # and waiting for more inputs would only add to the wait
+            return Mark(equation, "wrong", attempt)
+        attempts.append(attempt)
 
-    wrong = [trial for trial in trials if trial.difference or trial.changed]
+    wrong = [attempt for attempt in attempts if attempt.difference or attempt.changed]
     return Mark(equation, "wrong", wrong[0], _hint(wrong)) if wrong else Mark(equation, "right")
 
 
-def _try(answer: Call, example: Equation, answers: Answers, recorder: Recorder) -> Trial:
+def _try(answer: Call, example: Equation, answers: Answers, recorder: Recorder) -> Attempt:
     right = example.function(*deepcopy(example.arguments))
     arguments = deepcopy(example.arguments)
     with answers.running(SECONDS_PER_CALL) as printed, recorder:
@@ -88,15 +88,15 @@ def _try(answer: Call, example: Equation, answers: Answers, recorder: Recorder) 
         for name, before, after in zip(argument_names(example), example.arguments, arguments)
         if not nested.identical(before, after)
     ]
-    return Trial(example, found, right, differences.between(found, right), changed, printed.getvalue())
+    return Attempt(example, found, right, differences.between(found, right), changed, printed.getvalue())
 
 
 def argument_names(equation: Equation) -> list[str]:
     return list(inspect.signature(equation.function).parameters)
 
 
-def _hint(wrong: list[Trial]) -> str:
-    """Word a hint for the first of the trials that went wrong."""
+def _hint(wrong: list[Attempt]) -> str:
+    """Word a hint for the first of the attempts that went wrong."""
     first = wrong[0]
     if first.changed:
         return (
@@ -106,9 +106,11 @@ def _hint(wrong: list[Trial]) -> str:
     erratum = ERRATA.get(first.example.name)
     if erratum and any(_copies(copy, wrong) for copy in erratum.copies):
         return f"That copies the erratum at {first.example.source}: {erratum.text}."
-    return differences.hint([trial.difference for trial in wrong if trial.difference])
+    return differences.hint([attempt.difference for attempt in wrong if attempt.difference])
 
 
-def _copies(misprint: Call, wrong: list[Trial]) -> bool:
+def _copies(misprint: Call, wrong: list[Attempt]) -> bool:
     """Tell whether the misprint gives what the answer did, wherever that went wrong."""
-    return not any(differences.between(trial.found, attempt(misprint, *trial.example.arguments)) for trial in wrong)
+    return not any(
+        differences.between(attempt.found, attempt(misprint, *attempt.example.arguments)) for attempt in wrong
+    )

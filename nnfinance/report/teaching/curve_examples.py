@@ -32,7 +32,9 @@ class Centres:
 def rbf_training(X: Array, y: Array, centres: int, epochs: int) -> tuple[Centres, Centres]:
     """Give a network before and after training. It starts with β = 1 and its centres on rows spread through X."""
     rows = np.linspace(0, len(X) - 1, centres).astype(int)
-    w, c, beta = y[rows, None], X[rows], np.ones((centres, 1))
+    w = y[rows, None]
+    c = X[rows]
+    beta = np.ones((centres, 1))
     trained = rbf.descend(X, y[None], w, c, beta, epochs)
     return _centres(X, y, w, c, beta), _centres(X, y, *trained)
 
