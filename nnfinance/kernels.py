@@ -4,7 +4,6 @@ A kernel takes two sets of rows, U: (m, inputs) and V: (n, inputs), and gives th
 """
 
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
@@ -57,7 +56,10 @@ class Polynomial(Kernel):
 
     def __call__(self, U: Array, V: Array) -> Array:
         base = self.gamma * U @ V.T + self.coef0
-        return reduce(np.multiply, [base] * self.degree)  # ** takes a slow path for negative bases
+        power = base
+        for _ in range(self.degree - 1):  # ** takes a slow path for negative bases
+            power = power * base
+        return power
 
     @property
     def definite(self) -> bool:
