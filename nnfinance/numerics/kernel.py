@@ -58,7 +58,7 @@ def prepare(method: str, kernel: Kernel, X: Array, y: Array) -> tuple[Array, Arr
     expect(len(X) ** 2)
     if kernel.linear:
         origin = Origin(np.ones(len(X)) @ X / len(X), y[0])  # the mean: X.mean(axis=0) is slow on few columns
-        moved = X - origin.x
+        moved: Array = X - origin.x
     else:
         origin = Origin(np.zeros(X.shape[1]), y[0])
         moved = X.copy()

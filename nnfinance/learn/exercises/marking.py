@@ -21,7 +21,7 @@ SECONDS_PER_CALL = 2.0  # a right answer takes under a hundredth of that
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Reply:
     """One call of an answer."""
 
     example: Equation
@@ -38,7 +38,7 @@ class Mark:
 
     equation: Equation
     state: Literal["right", "wrong", "to do"]
-    attempt: Attempt | None = None  # on the smallest input that shows it wrong
+    reply: Reply | None = None  # on the smallest input that shows it wrong
     hint: str = ""
     borrowed: bool = False  # whether it is to do because it is, or calls, our own function
 
@@ -62,23 +62,23 @@ def _mark(examples: Sequence[Equation], answers: Answers, ours: dict[str, Call])
     if answer is None or answers.is_blank(answer):
         return Mark(equation, "to do")
 
-    attempts = []
+    replies = []
     for example in examples:
         recorder = Recorder(ours)
-        attempt = _try(answer, example, answers, recorder)
+        reply = _try(answer, example, answers, recorder)
         if equation.name in recorder.called_directly:
             return Mark(equation, "to do", borrowed=True)
-        if isinstance(attempt.found, NotImplementedError):
+        if isinstance(reply.found, NotImplementedError):
             return Mark(equation, "to do")
-        if isinstance(attempt.found, EndlessLoop):  # and waiting for more inputs would only add to the wait
-            return Mark(equation, "wrong", attempt)
-        attempts.append(attempt)
+        if isinstance(reply.found, EndlessLoop):  # and waiting for more inputs would only add to the wait
+            return Mark(equation, "wrong", reply)
+        replies.append(reply)
 
-    wrong = [attempt for attempt in attempts if attempt.difference or attempt.changed]
+    wrong = [reply for reply in replies if reply.difference or reply.changed]
     return Mark(equation, "wrong", wrong[0], _hint(wrong)) if wrong else Mark(equation, "right")
 
 
-def _try(answer: Call, example: Equation, answers: Answers, recorder: Recorder) -> Attempt:
+def _try(answer: Call, example: Equation, answers: Answers, recorder: Recorder) -> Reply:
     right = example.function(*deepcopy(example.arguments))
     arguments = deepcopy(example.arguments)
     with answers.running(SECONDS_PER_CALL) as printed, recorder:
@@ -88,15 +88,15 @@ def _try(answer: Call, example: Equation, answers: Answers, recorder: Recorder) 
         for name, before, after in zip(argument_names(example), example.arguments, arguments)
         if not nested.identical(before, after)
     ]
-    return Attempt(example, found, right, differences.between(found, right), changed, printed.getvalue())
+    return Reply(example, found, right, differences.between(found, right), changed, printed.getvalue())
 
 
 def argument_names(equation: Equation) -> list[str]:
     return list(inspect.signature(equation.function).parameters)
 
 
-def _hint(wrong: list[Attempt]) -> str:
-    """Word a hint for the first of the attempts that went wrong."""
+def _hint(wrong: list[Reply]) -> str:
+    """Word a hint for the first of the replies that went wrong."""
     first = wrong[0]
     if first.changed:
         return (
@@ -106,11 +106,9 @@ def _hint(wrong: list[Attempt]) -> str:
     erratum = ERRATA.get(first.example.name)
     if erratum and any(_copies(copy, wrong) for copy in erratum.copies):
         return f"That copies the erratum at {first.example.source}: {erratum.text}."
-    return differences.hint([attempt.difference for attempt in wrong if attempt.difference])
+    return differences.hint([reply.difference for reply in wrong if reply.difference])
 
 
-def _copies(misprint: Call, wrong: list[Attempt]) -> bool:
+def _copies(misprint: Call, wrong: list[Reply]) -> bool:
     """Tell whether the misprint gives what the answer did, wherever that went wrong."""
-    return not any(
-        differences.between(attempt.found, attempt(misprint, *attempt.example.arguments)) for attempt in wrong
-    )
+    return not any(differences.between(reply.found, attempt(misprint, *reply.example.arguments)) for reply in wrong)

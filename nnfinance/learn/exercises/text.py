@@ -6,7 +6,7 @@ from nnfinance.learn.calls import describe, last_frame
 from nnfinance.learn.equations import Equation
 from nnfinance.learn.exercises.answers import Answers
 from nnfinance.learn.exercises.fitting import Fits
-from nnfinance.learn.exercises.marking import Mark, Attempt, argument_names
+from nnfinance.learn.exercises.marking import Mark, Reply, argument_names
 from nnfinance.learn.nested import show
 from nnfinance.report.tables import aligned
 
@@ -23,22 +23,22 @@ def of_marks(marks: list[Mark], answers: Answers) -> str:
     if borrowed:
         names = ", ".join(borrowed)
         paragraphs.append(f"An answer that is, or calls, nnfinance's own function of that name is still to do: {names}")
-    paragraphs += [_wrong(mark.attempt, mark.hint, answers) for mark in marks if mark.attempt]
+    paragraphs += [_wrong(mark.reply, mark.hint, answers) for mark in marks if mark.reply]
     return "\n\n".join(paragraphs)
 
 
-def _wrong(attempt: Attempt, hint: str, answers: Answers) -> str:
-    example = attempt.example
+def _wrong(reply: Reply, hint: str, answers: Answers) -> str:
+    example = reply.example
     lines = [f"{_name(example)} is wrong. The smallest input that shows it:"]
     lines += [f"    {name} = {show(value)}" for name, value in zip(argument_names(example), example.arguments)]
-    printed = attempt.printed.splitlines()
+    printed = reply.printed.splitlines()
     if printed:
         lines.append("  it printed:")
         lines += [f"    {line}" for line in printed[:PRINTED_LINES]]
     if len(printed) > PRINTED_LINES:
         lines.append(f"    ... and {len(printed) - PRINTED_LINES:,} more lines")
-    found = _error(attempt.found, example, answers) if isinstance(attempt.found, BaseException) else show(attempt.found)
-    lines += [f"  yours: {found}", f"  right: {show(attempt.right)}"]
+    found = _error(reply.found, example, answers) if isinstance(reply.found, BaseException) else show(reply.found)
+    lines += [f"  yours: {found}", f"  right: {show(reply.right)}"]
     if hint:
         lines.append(f"  {hint}")
     return "\n".join(lines)
