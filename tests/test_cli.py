@@ -177,8 +177,7 @@ def test_reproduce_does_the_whole_job_on_the_sample(run, tmp_path, monkeypatch):
     text, results = (out / "README.md").read_text("utf-8"), json.loads((out / "results.json").read_text("utf-8"))
     assert (results["data"], results["claims"], results["readings"], results["periods"]) == ("sample", [], [], [])
     assert not re.search("Published|holds|90.3209|Shanghai|Moutai", text)
-    assert set(re.findall(r"\((\w+\.png)\)", text)) == {path.name for path in out.glob("[!t]*.png")}
-    assert (out / "teach_tube.png").exists()
+    assert set(re.findall(r"\((\w+\.png)\)", text)) == {path.name for path in out.glob("*.png")}
     folder.check(out, report.NAMES, folder.REPRODUCE)  # the next run may write there
 
 

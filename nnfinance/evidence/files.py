@@ -36,6 +36,7 @@ def make(result: Reproduction, run: Run) -> dict[str, bytes]:
 
     of_papers = [figure for figure in FIGURES if isinstance(figure, Exhibit)]
     studies = {figure.name: [result.studies[key] for key in figure.series] for figure in of_papers}
-    for output in Request(FIGURES, {}, studies).render(run):
+    figures = of_papers if result.sample else FIGURES  # the walkthrough shows only the pictures in figures/ itself
+    for output in Request(figures, {}, studies).render(run):
         files[f"{output.name}.png"] = output.png
     return files
