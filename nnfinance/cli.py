@@ -76,13 +76,14 @@ def show(kind: str, names: Sequence[str] = (), settings: Sequence[str] = (), out
 
 
 def parse_setting(assignment: str) -> tuple[str, Any]:
-    """Read KEY=VALUE, where the value is a number, None or a word."""
+    """Read KEY=VALUE, where the value is a number, None, True, False or a word."""
     if "=" not in assignment:
         raise Refusal(f"--set takes KEY=VALUE, such as hidden=9, not {assignment!r}")
     name, text = (part.strip() for part in assignment.lower().split("=", 1))
     name = name.replace("-", "_")
-    if text == "none":
-        return name, None
+    constants = {"none": None, "true": True, "false": False}
+    if text in constants:
+        return name, constants[text]
     if text.isdecimal():
         return name, int(text)
     try:

@@ -1,7 +1,7 @@
 """Make a user's prices fit for a backtest: choose the rows, settle the spikes, and point out what looks wrong."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -37,7 +37,7 @@ def _day(option: str, value: str | date | None) -> str | None:
     if value is None:
         return None
     try:
-        return str(date.fromisoformat(str(value)[:10]))  # without any time of day
+        return str(datetime.fromisoformat(str(value)).date())  # without any time of day
     except ValueError:
         raise Refusal(f"{option} must be a date such as 2019-03-04, not {value!r}") from None
 

@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from os import PathLike
 from pathlib import Path
 
@@ -120,7 +120,7 @@ def from_file(path: str | PathLike[str], end: str | date | None = None) -> Datas
 def _until(prices: Prices, end: str | date, name: str) -> Prices:
     """Keep the prices up to a date, which must not lie past them."""
     try:
-        day = date.fromisoformat(str(end)[:10])
+        day = datetime.fromisoformat(str(end)).date()
     except ValueError:
         raise Refusal(f"--end must be a date such as 2015-12-31, not {end!r}") from None
     if np.datetime64(day) > prices.dates[-1]:

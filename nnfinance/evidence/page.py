@@ -58,12 +58,15 @@ def _what_was_found(result: Reproduction) -> Iterator[str]:
     yield (
         "A *reading* is one way to fill in what a paper leaves open; [each paper has six](#the-method). A claim "
         "**holds** if every reading meets it, **depends** if some do, and **does not hold** if none does. For one that "
-        "needs a significance test, that last word is **no evidence**."
+        "needs a significance test, that last word is **no evidence**. *Our reading* is the default. A *window* is "
+        "the three prices behind one of ma2021's forecasts, and *Set 1* and *Set 2* are liu2011's short and long "
+        "period."
     )
     yield summary.verdict_table(result).markdown()
     yield (
         "Each paper had one test period for each series. These are the *other* periods in which a ranking is met, by "
-        "RMSE. In brackets is the count on random walks made from the same periods. They decide no verdict."
+        "RMSE. In brackets is the count on random walks made from the same periods. They decide no verdict. The prices "
+        "share *one scale* or are scaled *by window*, and the training is *ours* or goes on *to convergence*."
     )
     for paper in catalogue.PAPERS:
         yield summary.periods_table(result, paper).markdown()

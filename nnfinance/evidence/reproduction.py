@@ -21,6 +21,7 @@ from nnfinance.studies import liu2011, ma2021, stacking
 from nnfinance.studies.study import SERIES, BaseStudy
 
 PAPER_OF = dict.fromkeys(STOCKS, "ma2021") | dict.fromkeys(SETS, "liu2011")
+NEEDED = {"ma2021": (*ma2021.FIVE, "grnn-static", "svr-linear"), "liu2011": liu2011.THREE}  # by the claims
 # ma2021's models fitted again as the test goes on: the networks each quarter, and the quick ones each week.
 # The dynamic GRNN needs no refitting.
 REFITTED = {
@@ -94,6 +95,9 @@ def run(data: Mapping[str, Dataset], seed: int, run_jobs: Run) -> Reproduction:
         key: {model: ma2021.Study(data[key], replace(settings, seed=seed)) for model, settings in REFITTED.items()}
         for key in STOCKS
     }
+    for study in studies.values():
+        for name in NEEDED[study.PAPER]:
+            study.model(name)  # refuses now, and not after the training, if the reader has removed it
     result = Reproduction(seed, studies, refitted)
     trials = Plan() if result.sample else plan(data, seed)
 

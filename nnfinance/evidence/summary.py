@@ -50,9 +50,13 @@ def _pca_without_signal(result: Reproduction) -> str:
     assert test is not None
     real, periods = claims.count_periods(test, select(result.periods, dataset="set1", reading=converged.name))
     control, _ = claims.count_periods(test, select(result.controls, dataset="set1", reading=converged.name))
-    text = f"at convergence it wins in {real} of {periods} later periods like Set 1, and in {control} on random walks"
+    long, long_periods = claims.count_periods(test, select(result.periods, dataset="set2", reading=converged.name))
+    text = (
+        f"it then wins in {long} of {long_periods} later long periods and {real} of {periods} short ones, and in "
+        f"{control} of those {periods} made into random walks"
+    )
     if control > periods / 2:
-        text += ", so the cause is that the larger network overfits, and nothing in the market"
+        text += ", so its lead comes from the larger network's overfitting, and not from the market"
     return text
 
 
@@ -74,7 +78,7 @@ def periods_table(result: Reproduction, paper: str) -> Table:
         return any(outcome.beats(model, "naive") for model in RANKED[paper])
 
     tests = {claim.text: claim.on_one_period for claim in claims.CLAIMS[paper] if claim.on_one_period}
-    tests["Some model beats the last price"] = beats_the_last_price
+    tests["Some model's RMSE is under the last price's"] = beats_the_last_price
 
     header = [paper]
     rows = {name: [name] for name in tests}

@@ -21,5 +21,8 @@ def backtest(model: Model, rows: Rows, test: int, settings: Any = None, refit: i
     """Forecast the last `test` rows, with the model fitted on those before, and again every `refit` rows."""
     pieces = [model(train, later, settings) for train, later in splits(rows, test, refit)]
     if not isinstance(pieces[0], Forecast):
-        raise Refusal(f"a model must return test.forecast(predictions), not {type(pieces[0]).__name__}")
+        raise Refusal(
+            f"a model must return test.forecast(predictions), not {type(pieces[0]).__name__}; "
+            "a function that only prepares a network's rows goes inside BP(...)"
+        )
     return Forecast.join(pieces)

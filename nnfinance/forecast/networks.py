@@ -54,9 +54,10 @@ def fit_and_forecast(tasks: Sequence[Task]) -> list[Forecast]:
 
 def _stacks(tasks: Sequence[Task]) -> list[list[int]]:
     """Group the tasks, by their places in the list, so that those in a group differ only in their numbers and seed."""
-    alike: dict[str, list[int]] = {}
+    alike: dict[tuple[Any, ...], list[int]] = {}
     for place, task in enumerate(tasks):
-        key = repr([task.train.X.shape, task.test.X.shape, partial(task.fit, seed=None)])
+        arguments = [f"{name}={value}" for name, value in task.fit.keywords.items() if name != "seed"]
+        key = (task.train.X.shape, task.test.X.shape, task.fit.func, *arguments)
         alike.setdefault(key, []).append(place)
 
     stacks = []

@@ -87,8 +87,9 @@ class Rows:
         return len(self.y)
 
     def __getitem__(self, rows: slice | Indices) -> "Rows":
+        """Take some rows, as copies, so that a model which works in place can spoil nothing but its own."""
         arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        kept: dict[str, Any] = {name: array[rows] for name, array in arrays.items()}
+        kept: dict[str, Any] = {name: array[rows].copy() for name, array in arrays.items()}
         return replace(self, **kept)
 
     def with_target(self, offset: Array | float, unit: Array | float) -> "Rows":

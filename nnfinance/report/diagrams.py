@@ -18,18 +18,20 @@ def network(
     output: str = "",
     weights: Mapping[Edge, int] | None = None,
 ) -> style.Picture:
-    """Draw three layers of labelled units, with the names of the inputs and the output, and any weights to show."""
+    """Draw layers of labelled units, with the names of the inputs and the output, and any weights to show."""
     tallest = max(len(layer) for layer in units)
     crowded = tallest >= 6
     fig, ax = style.figure(title, height=5.2 if crowded else 4.2)
     diameter = 105 / max(tallest, 4) ** 0.7  # in points; chosen by eye, so that the units never touch
-    heights = [_heights(len(units[0]), 0.7), _heights(len(units[1]), 1.0), _heights(len(units[2]), 0.7)]
+    heights = [_heights(len(layer), 1.0 if len(layer) == tallest else 0.7) for layer in units]
+    last = len(units)
+    names = ["Input", *["Hidden"] * (last - 2), "Output"]
 
-    for layer in (2, 3):
+    for layer in range(2, last + 1):
         for k, start in enumerate(heights[layer - 2], 1):
             for j, end in enumerate(heights[layer - 1], 1):
                 _arrow(ax, (layer, j, k), start, end, diameter, weights or {})
-    for layer, name in enumerate(["Input", "Hidden", "Output"], 1):
+    for layer, name in enumerate(names, 1):
         ax.text(layer, -1.3, f"{name} layer, $l = {layer}$", ha="center", va="top")
         for text, height in zip(units[layer - 1], heights[layer - 1]):
             ax.plot(layer, height, "o", ms=diameter, mfc="white", mec=style.INK, zorder=3)
@@ -38,8 +40,8 @@ def network(
     beside = {"textcoords": "offset points", "va": "center"}
     for name, height in zip(inputs, heights[0]):
         ax.annotate(name, (1, height), (-diameter / 2 - 8, 0), ha="right", **beside)
-    ax.annotate(output, (3, 0), (diameter / 2 + 8, 0), **beside)
-    ax.set(xlim=(0.5, 3.5), ylim=(-1.45, 1.25))
+    ax.annotate(output, (last, 0), (diameter / 2 + 8, 0), **beside)
+    ax.set(xlim=(0.5, last + 0.5), ylim=(-1.45, 1.25))
     ax.set_axis_off()
     return fig
 

@@ -125,7 +125,7 @@ def _cautions(study: BaseStudy, models: Sequence[str]) -> list[str]:
     for model in models:
         forecast = study[model]
         if not forecast.trained:
-            knobs = [name for name in ("epochs", "eta", "iterations", "centres") if name in forecast.used]
+            knobs = [name for name in ("epochs", "eta", "threshold", "iterations", "centres") if name in forecast.used]
             notes.append(
                 f"{label(model)} is untrained{where}: its training RMSE is {forecast.rmse_over_linear:.3g} times "
                 f"a linear regression's. Try another value of {' or '.join(knobs) or 'its settings'}."

@@ -8,6 +8,8 @@ from matplotlib.axes import Axes
 from nnfinance import metrics
 from nnfinance.data.datasets import Dataset
 from nnfinance.data.prices import AMOUNTS
+from nnfinance.errors import Refusal
+from nnfinance.forecast.networks import BP
 from nnfinance.forecast.scores import Score
 from nnfinance.numerics import Array
 from nnfinance.report import diagrams, style
@@ -30,15 +32,28 @@ def every_model() -> list[str]:
 
 @PAPER.shows("Figure 1. The three-layer network", SET_1)
 def figure_1(index: Study) -> Picture:
-    names = [name.capitalize() for name in index.daily]
-    hidden = index.settings.hidden_units(len(names))
-    input_units = [f"$x_{i + 1}$" for i in range(len(names))]
-    hidden_units = ["σ"] * min(hidden, MOST_UNITS)
-    if hidden > MOST_UNITS:
-        hidden_units[MOST_UNITS // 2] = "⋮"
-    output_unit = "Σ" if index.settings.output == "linear" else "σ"
-    title = f"The three-layer BP network, {len(names)}-{hidden}-1"
-    return diagrams.network(title, [input_units, hidden_units, [output_unit]], inputs=names, output="Next close")
+    """Draw the network that the study would really train, edits and all."""
+    model = index.model("bp")
+    if not isinstance(model, BP):
+        raise Refusal('Figure 1 draws a network, and the entry "bp" of MODELS is no longer BP(...)')
+    task = model.task(*index.split, index.settings.recording())  # a recording of its own: training is not drawn
+    inputs = task.train.X.shape[1]
+    hidden = task.fit.keywords["hidden"]
+    output = task.fit.keywords.get("output", "linear")
+    index.settings.used.add("output")
+    if vars(index.settings)["hidden"] in (None, *hidden):  # else an edit has overridden it
+        index.settings.used.add("hidden")
+
+    layers = [[f"$x_{{{i + 1}}}$" for i in range(inputs)], *(["σ"] * min(units, MOST_UNITS + 1) for units in hidden)]
+    layers = [abridged(layer) for layer in layers] + [["Σ" if output == "linear" else "σ"]]
+    names = [name.capitalize() for name in index.daily] if inputs == len(index.daily) else []
+    title = f"The BP network, {'-'.join(str(size) for size in (inputs, *hidden, 1))}"
+    return diagrams.network(title, layers, inputs=names, output="Next close")
+
+
+def abridged(units: list[str]) -> list[str]:
+    half = MOST_UNITS // 2
+    return units if len(units) <= MOST_UNITS else [*units[:half], "⋮", *units[-half:]]
 
 
 @PAPER.shows("Table 1. Correlations", SET_1)

@@ -5,7 +5,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterable
 from itertools import cycle
-from typing import Any
+from typing import Any, cast
 
 import matplotlib.style
 import numpy as np
@@ -80,8 +80,11 @@ class Picture(Figure):
 
         from matplotlib import pyplot
 
-        adopt: Any = lambda **_: self  # noqa: E731  (pyplot makes a window only for a figure that it asks for)
-        pyplot.figure(FigureClass=adopt)
+        def this_figure(**ignored: Any) -> Figure:
+            return self
+
+        # pyplot opens a window only for a figure that it makes itself, so we give it a maker that returns this one.
+        pyplot.figure(FigureClass=cast(type[Figure], this_figure))
         with matplotlib.style.context(["default", RC]):
             pyplot.show()
 
@@ -124,7 +127,7 @@ def looks(models: Iterable[str]) -> dict[str, dict[str, Any]]:
     found = {}
     for model in models:
         color, marker = LOOKS.get(model) or next(spare)
-        found[model] = {"color": color, "marker": marker, "label": label(model)}
+        found[model] = {"color": color, "marker": marker, "label": _as_text(label(model))}
     return found
 
 
@@ -173,4 +176,11 @@ def shade_test(ax: Axes, data: Dataset) -> None:
 def named(model: str, forecast: Forecast) -> str:
     """Label a forecast, and say if it is a mean."""
     runs = len(forecast.runs)
-    return f"{label(model)}, mean of {runs} runs" if runs > 1 else label(model)
+    name = _as_text(label(model))
+    return f"{name}, mean of {runs} runs" if runs > 1 else name
+
+
+def _as_text(name: str) -> str:
+    """Keep matplotlib from reading $ as the start of a formula, or a first _ as "leave out of the legend"."""
+    escaped = name.replace("$", r"\$")
+    return f" {escaped}" if name.startswith("_") else escaped

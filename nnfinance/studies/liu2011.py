@@ -62,12 +62,9 @@ class Settings(BaseSettings):
     def looks_ahead(self) -> bool:
         return self.scaling == "all"
 
-    def hidden_units(self, inputs: int) -> int:
-        return self.hidden or bp.hidden_size_liu(inputs)
-
     def fit(self, train: Rows) -> Fit:
         """Say how the network trains on these rows: §2.2 with the settings of §4.2, unless the optimiser is changed."""
-        hidden = (self.hidden_units(train.X.shape[1]),)
+        hidden = (self.hidden or bp.hidden_size_liu(train.X.shape[1]),)
         if self.optimiser == "lm":
             fit = partial(marquardt.fit, iterations=self.iterations)
         else:

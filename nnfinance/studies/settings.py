@@ -5,9 +5,11 @@ from collections.abc import Collection
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, Literal, Self, get_args, get_origin
 
+from nnfinance.errors import Refusal
 from nnfinance.numerics import checks, limits
 
 Optimiser = Literal["sgd", "lm"]
+ABOVE_ZERO = ("eta", "beta", "cost", "gamma", "kernel_gamma", "volatile")  # other numbers may be 0
 
 
 def given(default: Any, about: str) -> Any:
@@ -22,7 +24,7 @@ def ours(default: Any, about: str) -> Any:
 
 @dataclass(frozen=True)
 class BaseSettings:
-    """Fields that are words, whole numbers or positive numbers, as their types say."""
+    """Fields that are words, whole numbers or other numbers, as their types say."""
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -55,13 +57,22 @@ class BaseSettings:
     def used(self) -> set[str]:
         return vars(self).get("_used", set())
 
+    def but(self, **changes: Any) -> Self:
+        """Change some settings for one model. `dataclasses.replace` would do, but it reads every setting."""
+        checked = type(self)(**self.changed() | changes)
+        twin = copy.copy(self)
+        vars(twin).update(vars(checked))
+        vars(twin)["_fixed"] = {*changes, *vars(self).get("_fixed", ())}
+        return twin
+
     def fewer_of(self, *names: str) -> int:
         """Give the smallest of the named settings. It overrides the others, so it alone counts as read."""
         return getattr(self, min(names, key=vars(self).__getitem__))
 
     def __getattribute__(self, name: str) -> Any:
+        """Python calls this for every `settings.name`. A recording notes the name, unless `but` has overridden it."""
         values = super().__getattribute__("__dict__")
-        if "_used" in values and name in values:
+        if "_used" in values and name in values and name not in values.get("_fixed", ()):
             values["_used"].add(name)
         return super().__getattribute__(name)
 
@@ -71,12 +82,13 @@ def _check(setting: Field[Any], value: Any) -> None:
     kinds = get_args(setting.type) or (setting.type,)
     if value is None and type(None) in kinds:
         return
-    may_be_zero = name in ("threshold", "epsilon") or setting.default == 0
+    if isinstance(value, bool) != (bool in kinds):
+        raise Refusal(f"{name} must {'be' if bool in kinds else 'not be'} True or False, and is {value!r}")
     if get_origin(setting.type) is Literal:
         checks.one_of(name, value, kinds)
     elif int in kinds:
-        checks.count(name, value, least=0 if may_be_zero else 1)
+        checks.count(name, value, least=0 if setting.default == 0 else 1)
     elif float in kinds:
-        checks.positive(name, value, or_zero=may_be_zero)
+        checks.positive(name, value, or_zero=not name.startswith(ABOVE_ZERO))
     if name in limits.LIMITS:
         limits.require(name, value)

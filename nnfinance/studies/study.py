@@ -50,6 +50,8 @@ class BaseStudy:
         return object.__getattribute__(self, attribute)  # raises the usual AttributeError
 
     def model(self, name: str) -> Model:
+        if name in baselines.BASELINES and name in self.models:
+            raise Refusal(f"{name!r} is the name of a last-price forecast; give your model another")
         known = {**SIMPLE, **self.models}
         if name not in known:
             raise Refusal(f"{self.PAPER}'s study has no model {name!r}; it has {', '.join(known)}")
@@ -57,6 +59,7 @@ class BaseStudy:
 
     def run(self, name: str) -> Forecast:
         """Backtest the named model."""
+        model = self.model(name)
         rows = self.rows
         if name == "drift":
             # Its mean is of every training return, whatever the lags leave of them, unless the rows are shuffled.
@@ -64,18 +67,26 @@ class BaseStudy:
             if (returns.dates[-self.data.test :] == rows.dates[-self.data.test :]).all():
                 rows = returns
         try:
-            return backtest(self.model(name), rows, self.data.test, self.settings, self.settings.refit)
+            return backtest(model, rows, self.data.test, self.settings, self.settings.refit)
         except TrainingFailed as error:
-            raise self.advice(name, error) from None
+            raise Refusal(f"{self._place(name)}: {error.cause}; {self._remedy()}") from None
+        except Refusal as error:
+            raise Refusal(f"{self._place(name)}: {error}") from None
 
-    def advice(self, name: str, error: TrainingFailed) -> Refusal:
-        """A study scales its own rows, so only a setting can mend a training that failed."""
+    def _place(self, name: str) -> str:
+        """Say which model failed, on what, and with which of the reader's settings: they are the likely cause."""
+        changed = self.settings.only(self.settings.used).changed()
+        settings = "".join(f", with {setting}={value}" for setting, value in changed.items())
+        return f"{name} on {self.data.title}{settings}"
+
+    def _remedy(self) -> str:
+        """Name the settings that can mend a training that failed."""
         remedy = f"set eta lower than {self.settings.eta:g}"
         if self.settings.optimiser == "lm":
             remedy = "set optimiser=sgd, or another seed"
         elif self.settings.step == "sum":
             remedy += ", or step=mean"
-        return Refusal(f"{name} on {self.data.title}: {error.cause}; {remedy}")
+        return f"{remedy}. If you have edited what the network is fed, see that it is still scaled"
 
     def recording(self) -> Self:
         """Give a copy whose `settings.used` gathers the names of the settings that its results depend on."""

@@ -23,7 +23,11 @@ def test_an_end_gives_a_period_of_the_same_size(end):
 
 @pytest.mark.parametrize(
     ("end", "cause"),
-    [("2005-01-01", "needs 401; the earliest end is 2006-03"), ("2030-01-01", "lies past"), ("May", "must be a date")],
+    [
+        ("2005-01-01", "needs 401; the earliest end is 2006-03"),
+        ("2030-01-01", "lies past"),
+        ("2007-07-01x", "must be a date"),
+    ],
 )
 def test_an_end_that_cannot_be_met_is_refused(end, cause):
     with pytest.raises(ValueError, match=cause):

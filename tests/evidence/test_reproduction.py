@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from nnfinance.evidence import files, page, periods, results
+from nnfinance.data.datasets import KEYS
+from nnfinance.evidence import files, page, periods, reproduction, results
 from nnfinance.evidence.readings import READINGS, seeds
 from nnfinance.evidence.trials import grouped, select
 from nnfinance.report import folder, style
@@ -101,3 +102,9 @@ def test_the_report_opens_with_five_sentences_and_shows_every_verdict(small_repr
 def test_the_pictures_of_readings_and_periods_mark_untrained_networks(small_reproduction, draw):
     legend = style.Picture.of(draw, small_reproduction).legends[0]
     assert {"BP", "Last price", "Hollow: untrained"} <= {text.get_text() for text in legend.texts}
+
+
+def test_a_removed_model_is_refused_before_any_training(monkeypatch):
+    monkeypatch.delitem(liu2011.MODELS, "ica-bp")
+    with pytest.raises(ValueError, match="no model 'ica-bp'"):
+        reproduction.run({key: made_up(key, 0) for key in KEYS}, 0, run_jobs=None)

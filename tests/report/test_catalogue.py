@@ -1,6 +1,8 @@
 """Any figure or table by name, on the sample."""
 
 import re
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from matplotlib.figure import Figure
 
 import nnfinance
 from nnfinance import bp
+from nnfinance.forecast.networks import BP
 from nnfinance.report import catalogue
 from nnfinance.studies import liu2011, ma2021
 
@@ -130,3 +133,24 @@ def test_show_hands_the_figure_to_pyplot_in_a_script(monkeypatch):
     figure.show()
     pyplot.close(figure)
     assert shown == [figure]
+
+
+def test_figure_1_draws_the_network_that_would_be_trained(monkeypatch):
+    def three_series(train, test, settings):
+        return liu2011.all_series(replace(train, X=train.X[:, :3]), replace(test, X=test.X[:, :3]), settings)
+
+    assert nnfinance.figure("liu2011_fig01", hidden=40, eta=0.5).get_suptitle().splitlines()[::2] == [
+        "The BP network, 5-40-1",
+        "With hidden=40",
+    ]
+    monkeypatch.setitem(liu2011.MODELS, "bp", BP(three_series))
+    monkeypatch.setattr(liu2011.Settings, "fit", lambda settings, train: partial(bp.fit, hidden=(5, 4)))
+    title = nnfinance.figure("liu2011_fig01", hidden=9).get_suptitle()
+    assert ("3-5-4-1" in title, "hidden" in title) == (True, False)
+
+
+def test_a_models_name_stays_text(monkeypatch):
+    monkeypatch.setitem(liu2011.MODELS, "_my $x_$", mean_of_the_target)
+    figure = nnfinance.figure("liu2011_fig06", epochs=1, runs=1, starts=1)
+    assert figure.png(20).startswith(b"\x89PNG")  # bad mathtext would raise
+    assert any("_my" in text.get_text() for text in figure.legends[0].texts)

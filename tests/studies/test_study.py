@@ -1,9 +1,10 @@
 import pickle
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import pytest
 from numpy.testing import assert_allclose
 
+from nnfinance import cli
 from nnfinance.errors import Refusal
 from nnfinance.studies import liu2011, ma2021, stacking
 from tests.strategies import dataset
@@ -67,3 +68,43 @@ def test_a_study_and_its_results_display_in_a_few_lines_with_their_cautions():
     assert lines["bp"].endswith("looks ahead; untrained")
     assert "looks ahead" not in lines["grnn"]  # it is never scaled
     assert max(len(repr(each)) for each in (study, study.data, study.bp)) < 400
+
+
+def test_a_model_that_works_in_place_spoils_neither_the_prices_nor_its_score(monkeypatch):
+    def careless(train, test, settings):
+        train.y[:] -= train.y.mean()
+        train.X[:] = 0
+        return test.forecast(test.last)
+
+    monkeypatch.setitem(ma2021.MODELS, "careless", careless)
+    study = ma2021.Study(dataset(), ma2021.Settings(refit=5))
+    assert study.score("careless")["careless"].ratio == 1
+    assert_allclose(study.data.prices.close, dataset().prices.close)
+
+
+def test_a_setting_that_a_model_fixes_for_itself_is_not_named_as_used(monkeypatch):
+    def small(train, test, settings):
+        return liu2011.MODELS["bp"](train, test, settings.but(hidden=2))
+
+    monkeypatch.setitem(liu2011.MODELS, "small", small)
+    forecast = liu2011.Study(dataset(), liu2011.Settings(epochs=2, hidden=9))["small"]
+    assert_allclose(forecast.runs, liu2011.Study(dataset(), liu2011.Settings(epochs=2, hidden=2)).bp.runs)
+    assert {"epochs", "hidden", "volatile"} & forecast.used == {"epochs"}
+
+
+def test_settings_that_a_reader_adds_are_read_and_checked_by_their_types():
+    @dataclass(frozen=True)
+    class Extended(liu2011.Settings):
+        logs: bool = True
+        alpha: float = 1.0
+
+    settings = Extended(**dict(map(cli.parse_setting, ["logs=False", "alpha=0"])))
+    assert settings.changed() == {"logs": False, "alpha": 0}
+    for name, wrong in [("logs", "no"), ("hidden", True), ("eta", 0)]:
+        with pytest.raises(Refusal, match=name):
+            Extended(**{name: wrong})
+
+
+def test_a_refusal_names_the_model_the_series_and_the_changed_settings_that_it_used():
+    with pytest.raises(Refusal, match="pca-bp on made-up, with components=9: components is 9"):
+        liu2011.Study(dataset(), liu2011.Settings(components=9, starts=2))["pca-bp"]

@@ -42,7 +42,7 @@ def about_volatile_days(tried: Tried) -> str:
     shares = [share for sets in tried.outcomes for share in shares_on_volatile_days(sets)]
     return (
         f"By model and reading, {min(shares):.0%} to {max(shares):.0%} of the largest errors fall on them; "
-        f"we ask for over {MOSTLY:.0%}, and chance would give {Settings().volatile:.0%}."
+        f"we ask for over {MOSTLY:.0%} from all three models, and chance would give {Settings().volatile:.0%}."
     )
 
 
