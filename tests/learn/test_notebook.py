@@ -119,8 +119,11 @@ def test_it_runs_from_top_to_bottom_in_a_real_kernel(written, tmp_path, monkeypa
 
     book = nbformat.read(written, as_version=4)
     nbformat.validate(book)
+    loop = nbformat.v4.new_code_cell("for units in (2, 3): nnfinance.figure('liu2011_fig01', hidden=units).show()")
+    book.cells.append(loop)
     nbclient.NotebookClient(book, kernel_name="under-test", timeout=600).execute(cwd=str(tmp_path))
 
+    assert sum("image/png" in output.get("data", {}) for output in book.cells.pop().outputs) == 2
     for cell in (cell for cell in book.cells if cell.cell_type == "code"):
         pictures = [output for output in cell.outputs if "image/png" in output.get("data", {})]
         draws = "nnfinance.figure(" in cell.source or "plt.show()" in cell.source
