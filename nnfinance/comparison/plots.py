@@ -20,12 +20,12 @@ def _title(result: Comparison) -> str:
 
 
 def _looks(result: Comparison) -> Looks:
-    """Label the user's own models too. Quotes and escapes keep matplotlib from reading _ or $ in their names."""
+    """Label the user's own models too, in quotes, and shortened if need be."""
     looks = style.looks(result.forecasts)
     for number, name in enumerate(result.options.own or (), start=1):
         if name in looks:
             short = name if len(name) <= 24 else f"{name[:14]}…{name[-9:]}"
-            looks[name]["label"] = style.legible(f"“{short}”", f"Your model {number}").replace("$", r"\$")
+            looks[name]["label"] = style.as_text(style.legible(f"“{short}”", f"Your model {number}"))
     return looks
 
 

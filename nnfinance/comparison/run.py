@@ -8,6 +8,7 @@ import numpy as np
 from nnfinance import metrics
 from nnfinance.comparison import intervals, lineup, power, screening
 from nnfinance.comparison.options import Options as Options
+from nnfinance.data.datasets import FEWEST_TO_TEST, FEWEST_TO_TRAIN
 from nnfinance.data.prices import Dates, Prices
 from nnfinance.errors import Refusal
 from nnfinance.forecast import baselines, windows
@@ -17,9 +18,6 @@ from nnfinance.forecast.scores import Score, score
 from nnfinance.numerics import checks
 
 log = logging.getLogger(__name__)
-
-MIN_TRAINING = 30
-MIN_TEST = 10
 
 
 @dataclass(frozen=True)
@@ -105,10 +103,10 @@ def run(prices: Prices, options: Options) -> Comparison:
 def _test_rows(rows: int, options: Options) -> int:
     test = round(rows * options.test_share)
     training = max(rows - test - options.lags - 1, 0)
-    if test < MIN_TEST or training < MIN_TRAINING:
+    if test < FEWEST_TO_TEST or training < FEWEST_TO_TRAIN:
         raise Refusal(
             f"too few rows: {rows} prices leave {training} samples to train and {test} to test, and at least "
-            f"{MIN_TRAINING} and {MIN_TEST} are needed; use a longer period, or another --test-share"
+            f"{FEWEST_TO_TRAIN} and {FEWEST_TO_TEST} are needed; use a longer period, or another --test-share"
         )
     return test
 

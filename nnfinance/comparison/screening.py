@@ -1,14 +1,13 @@
 """Make a user's prices fit for a backtest: choose the rows, settle the spikes, and point out what looks wrong."""
 
 from dataclasses import replace
-from datetime import date, datetime
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from nnfinance.comparison.options import Options
-from nnfinance.data.prices import Dates, Prices
+from nnfinance.data.prices import Dates, Prices, as_day
 from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, limits
 from nnfinance.numerics.scale import SMALLEST
@@ -24,22 +23,15 @@ def prepare(whole: Prices, options: Options) -> Prices:
     """Give the prices to compare on, with notes of what was dropped and what looks wrong."""
     if (options.start or options.end or options.weekly) and whole.dates.dtype.kind != "M":
         raise Refusal("--weekly, --start and --end need dates, and these prices have none")
-    prices = _usable(whole, _day("--start", options.start), _day("--end", options.end))
+    start = None if options.start is None else as_day("--start", options.start)
+    end = None if options.end is None else as_day("--end", options.end)
+    prices = _usable(whole, start, end)
     limits.require("compare prices", len(prices.weekly() if options.weekly else prices))
     prices = _settle_spikes(prices, options.spikes)
     prices = _note_gaps(prices)
     if options.weekly:
         prices = prices.weekly()
     return _note_jumps(prices)
-
-
-def _day(option: str, value: str | date | None) -> str | None:
-    if value is None:
-        return None
-    try:
-        return str(datetime.fromisoformat(str(value)).date())  # without any time of day
-    except ValueError:
-        raise Refusal(f"{option} must be a date such as 2019-03-04, not {value!r}") from None
 
 
 def _usable(whole: Prices, start: str | None, end: str | None) -> Prices:

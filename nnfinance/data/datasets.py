@@ -2,14 +2,14 @@
 
 import logging
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from nnfinance.data import sources
-from nnfinance.data.prices import SERIES, Prices
+from nnfinance.data.prices import SERIES, Prices, as_day
 from nnfinance.data.reader import ReadOptions, read_prices
 from nnfinance.data.text import printable
 from nnfinance.errors import Refusal
@@ -119,13 +119,10 @@ def from_file(path: str | PathLike[str], end: str | date | None = None) -> Datas
 
 def _until(prices: Prices, end: str | date, name: str) -> Prices:
     """Keep the prices up to a date, which must not lie past them."""
-    try:
-        day = datetime.fromisoformat(str(end)).date()
-    except ValueError:
-        raise Refusal(f"--end must be a date such as 2015-12-31, not {end!r}") from None
+    day = as_day("--end", end)
     if np.datetime64(day) > prices.dates[-1]:
         raise Refusal(f"--end {day} lies past the data: {name} ends on {prices.dates[-1]}")
-    return prices.between(None, str(day))
+    return prices.between(None, day)
 
 
 def _period(prices: Prices) -> str:

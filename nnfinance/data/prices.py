@@ -1,10 +1,12 @@
 """One instrument's prices, oldest first."""
 
 from dataclasses import dataclass, replace
+from datetime import date, datetime
 
 import numpy as np
 from numpy.typing import NDArray
 
+from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, Indices
 
 Dates = NDArray[np.datetime64]
@@ -13,6 +15,14 @@ SERIES = ("open", "high", "low", "close", "adj_close", "volume", "turnover")
 BAR = ("open", "high", "low")  # the prices that go with a close
 AMOUNTS = ("volume", "turnover")
 FRIDAY, SUNDAY = 4, 6  # Monday is 0
+
+
+def as_day(option: str, value: str | date) -> str:
+    """Check the date that a user gave for an option, and write it as `Prices.between` takes it, with no time of day."""
+    try:
+        return str(datetime.fromisoformat(str(value)).date())
+    except ValueError:
+        raise Refusal(f"{option} must be a date such as 2019-03-04, not {value!r}") from None
 
 
 @dataclass(frozen=True)

@@ -126,10 +126,11 @@ def _load(keys: Sequence[str], data: Any, download: bool, end: Any, prices: Any)
     if not isinstance(prices, str | int | os.PathLike):
         raise Refusal(f"prices must be {choices}, not a {type(prices).__name__}")
     name = str(prices)
+    path = os.path.expanduser(name)  # noqa: PTH111  (Path's own methods raise on some odd names)
     if name.lower() in datasets.KEYS:
         dataset = datasets.read(name.lower(), datasets.locate(data, download), end)
-    elif os.path.exists(os.path.expanduser(name)):  # noqa: PTH110, PTH111  (Path's own raise on some odd names)
-        dataset = datasets.from_file(Path(os.path.expanduser(name)), end)  # noqa: PTH111
+    elif os.path.exists(path):  # noqa: PTH110
+        dataset = datasets.from_file(Path(path), end)
     else:
         raise Refusal(f"--prices must be {choices}, and there is no file {name!r}")
     return dict.fromkeys(keys, dataset)

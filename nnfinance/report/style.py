@@ -127,7 +127,7 @@ def looks(models: Iterable[str]) -> dict[str, dict[str, Any]]:
     found = {}
     for model in models:
         color, marker = LOOKS.get(model) or next(spare)
-        found[model] = {"color": color, "marker": marker, "label": _as_text(label(model))}
+        found[model] = {"color": color, "marker": marker, "label": as_text(label(model))}
     return found
 
 
@@ -176,11 +176,11 @@ def shade_test(ax: Axes, data: Dataset) -> None:
 def named(model: str, forecast: Forecast) -> str:
     """Label a forecast, and say if it is a mean."""
     runs = len(forecast.runs)
-    name = _as_text(label(model))
+    name = as_text(label(model))
     return f"{name}, mean of {runs} runs" if runs > 1 else name
 
 
-def _as_text(name: str) -> str:
+def as_text(name: str) -> str:
     """Keep matplotlib from reading $ as the start of a formula, or a first _ as "leave out of the legend"."""
     escaped = name.replace("$", r"\$")
     return f" {escaped}" if name.startswith("_") else escaped

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import Any
 
 from nnfinance.forecast.backtest import splits
 from nnfinance.forecast.networks import BP, Task, fit_and_forecast
@@ -50,15 +51,15 @@ def _repeats(study: BaseStudy, earlier: BaseStudy) -> bool:
 
 def jobs(wanted: Iterable[tuple[str, BaseStudy]]) -> list[Job]:
     """Gather pairs of a model's name and a study into jobs for the process pool, one for each stack."""
-    groups: dict[tuple[str, str], list[BaseStudy]] = {}
+    groups: dict[tuple[Any, ...], list[BaseStudy]] = {}
     for name, study in wanted:
         alike = [study.PAPER, len(study.data.prices), study.data.test]
         if isinstance(study.model(name), BP):
             alike += [study.settings.optimiser, study.settings.output, study.settings.runs]
-        groups.setdefault((name, repr(alike)), []).append(study)
+        groups.setdefault((name, *alike), []).append(study)
     return [
         Job(partial(forecasts, name, studies), partial(_keep, name, studies), _work(name, studies))
-        for (name, _), studies in groups.items()
+        for (name, *_), studies in groups.items()
     ]
 
 

@@ -1,9 +1,6 @@
 """What `nnfinance gradcheck` prints."""
 
-from pathlib import Path
-
-import nnfinance
-from nnfinance.errors import Refusal
+from nnfinance.errors import PACKAGE, Refusal
 from nnfinance.gradcheck import TOLERANCE
 from nnfinance.learn.calls import describe, last_frame
 from nnfinance.learn.diagnosis.derivatives import Derivative
@@ -11,7 +8,6 @@ from nnfinance.learn.diagnosis.table import Row, blame
 from nnfinance.learn.equations import METHODS, Equation
 from nnfinance.report.tables import aligned
 
-PACKAGE = Path(nnfinance.__file__).parent
 EQUATION_FILES = [PACKAGE / f"{module}.py" for module in [*METHODS, "kernels"]]
 
 
