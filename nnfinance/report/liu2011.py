@@ -36,13 +36,10 @@ def figure_1(index: Study) -> Picture:
     model = index.model("bp")
     if not isinstance(model, BP):
         raise Refusal('Figure 1 draws a network, and the entry "bp" of MODELS is no longer BP(...)')
-    task = model.task(*index.split, index.settings.recording())  # a recording of its own: training is not drawn
+    task = model.task(*index.split, index.settings)
     inputs = task.train.X.shape[1]
     hidden = task.fit.keywords["hidden"]
     output = task.fit.keywords.get("output", "linear")
-    index.settings.used.add("output")
-    if vars(index.settings)["hidden"] in (None, *hidden):  # else an edit has overridden it
-        index.settings.used.add("hidden")
 
     layers = [[f"$x_{{{i + 1}}}$" for i in range(inputs)], *(["σ"] * min(units, MOST_UNITS + 1) for units in hidden)]
     layers = [abridged(layer) for layer in layers] + [["Σ" if output == "linear" else "σ"]]

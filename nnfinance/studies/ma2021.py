@@ -100,7 +100,7 @@ def bp_inputs(train: Rows, test: Rows, settings: Settings) -> Split:
 def rbf_network(train: Rows, test: Rows, settings: Settings) -> Forecast:
     """Eq. (8)."""
     train, test = scaled_prices(train, test, settings)
-    runs = settings.fewer_of("runs", "rbf_runs")
+    runs = min(settings.runs, settings.rbf_runs)
     network = rbf.fit(train.X, train.y, settings.centres, settings.seed, runs=runs)
     return network_forecast(train, test, network.predict_runs(train.X), network.predict_runs(test.X))
 

@@ -2,14 +2,14 @@
 
 import copy
 from collections.abc import Collection
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, replace
 from typing import Any, Literal, Self, get_args, get_origin
 
 from nnfinance.errors import Refusal
 from nnfinance.numerics import checks, limits
 
 Optimiser = Literal["sgd", "lm"]
-ABOVE_ZERO = ("eta", "beta", "cost", "gamma", "kernel_gamma", "volatile")  # other numbers may be 0
+ABOVE_ZERO = ("eta", "beta", "cost", "gamma", "kernel_gamma", "volatile", "tolerance")  # other numbers may be 0
 
 
 def given(default: Any, about: str) -> Any:
@@ -37,43 +37,42 @@ class BaseSettings:
 
     def changed(self) -> dict[str, Any]:
         """Give the settings that differ from the defaults."""
-        values = vars(self)
-        return {each.name: values[each.name] for each in fields(self) if values[each.name] != each.default}
+        return {each.name: value for each in fields(self) if (value := getattr(self, each.name)) != each.default}
 
     def only(self, names: Collection[str]) -> Self:
-        """Keep the named settings, and put the others back to their defaults."""
-        return type(self)(**{name: value for name, value in self.changed().items() if name in names})
+        """Keep the named settings, and put the others back to their defaults. That mixture is not checked."""
+        twin = type(self)()
+        vars(twin).update({name: getattr(self, name) for name in names})
+        return twin
 
-    # An output names only the settings that it used. A list of those would go stale with the reader's first edit,
-    # so we watch which ones the code really reads.
+    # An output names only the settings that it used, and `stacking` fits a model again only if one of them differs.
+    # A list of those would go stale with the reader's first edit, so we watch which ones the code really reads.
 
     def recording(self) -> Self:
         """Give a copy that adds the name of each setting that is read from it to its `used`."""
         twin = copy.copy(self)
-        vars(twin)["_used"] = set()
+        object.__setattr__(twin, "_used", set())
+        object.__setattr__(twin, "_watched", {each.name for each in fields(self)})
         return twin
 
     @property
     def used(self) -> set[str]:
-        return vars(self).get("_used", set())
+        return getattr(self, "_used", set())
 
     def but(self, **changes: Any) -> Self:
-        """Change some settings for one model. `dataclasses.replace` would do, but it reads every setting."""
-        checked = type(self)(**self.changed() | changes)
-        twin = copy.copy(self)
-        vars(twin).update(vars(checked))
-        vars(twin)["_fixed"] = {*changes, *vars(self).get("_fixed", ())}
+        """Change some settings for one model. `dataclasses.replace` alone would count as reading all the others."""
+        twin = replace(self.recording(), **changes)
+        vars(twin).update(_used=self.used, _watched=getattr(self, "_watched", set()) - set(changes))
         return twin
 
-    def fewer_of(self, *names: str) -> int:
-        """Give the smallest of the named settings. It overrides the others, so it alone counts as read."""
-        return getattr(self, min(names, key=vars(self).__getitem__))
-
     def __getattribute__(self, name: str) -> Any:
-        """Python calls this for every `settings.name`. A recording notes the name, unless `but` has overridden it."""
+        """Python calls this for every `settings.name`, and for `vars(settings)`, which reads them all."""
         values = super().__getattribute__("__dict__")
-        if "_used" in values and name in values and name not in values.get("_fixed", ()):
+        watched = values.get("_watched", ())
+        if name in watched:
             values["_used"].add(name)
+        elif watched and name == "__dict__":
+            values["_used"].update(watched)
         return super().__getattribute__(name)
 
 
@@ -87,7 +86,7 @@ def _check(setting: Field[Any], value: Any) -> None:
     if get_origin(setting.type) is Literal:
         checks.one_of(name, value, kinds)
     elif int in kinds:
-        checks.count(name, value, least=0 if setting.default == 0 else 1)
+        checks.count(name, value, least=0 if setting.default == 0 or name == "dropped" else 1)
     elif float in kinds:
         checks.positive(name, value, or_zero=not name.startswith(ABOVE_ZERO))
     if name in limits.LIMITS:

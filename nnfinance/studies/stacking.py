@@ -45,8 +45,8 @@ def forecasts(name: str, studies: Sequence[BaseStudy]) -> list[Forecast]:
 
 def _repeats(study: BaseStudy, earlier: BaseStudy) -> bool:
     """Tell whether a study has the earlier one's data, and agrees with it on each setting that the model used."""
-    ours, theirs = vars(study.settings), vars(earlier.settings)
-    return study.data is earlier.data and all(ours[name] == theirs[name] for name in earlier.settings.used)
+    ours, theirs = study.settings, earlier.settings
+    return study.data is earlier.data and all(getattr(ours, name) == getattr(theirs, name) for name in theirs.used)
 
 
 def jobs(wanted: Iterable[tuple[str, BaseStudy]]) -> list[Job]:

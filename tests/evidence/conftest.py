@@ -29,4 +29,4 @@ def small_reproduction():
         patch.setattr(reproduction, "REFITTED", refitted)
         patch.setattr(ma2021, "Settings", partial(ma2021.Settings, **BRIEF["ma2021"]))
         patch.setattr(liu2011, "Settings", partial(liu2011.Settings, **BRIEF["liu2011"]))
-        return reproduction.run({key: made_up(key, seed) for seed, key in enumerate(KEYS)}, 5, in_turn)
+        return reproduction.run({key: made_up(key, seed) for seed, key in enumerate(KEYS)}, 0, in_turn)

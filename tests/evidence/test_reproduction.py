@@ -29,15 +29,15 @@ def test_six_readings_are_sound_and_the_first_is_our_default(paper):
 
 def test_each_reading_has_nine_seeds_that_the_next_seed_does_not_share(small_reproduction):
     for entries in grouped(small_reproduction.readings, "dataset", "reading", "model").values():
-        assert [entry["settings"]["seed"] for entry in entries] == list(seeds(5))
-    assert len({*seeds(5), *seeds(6)}) == 18
+        assert [entry["settings"]["seed"] for entry in entries] == list(seeds(0))
+    assert len({*seeds(0), *seeds(1)}) == 18
 
 
 @pytest.mark.parametrize("table", ["readings", "periods"])
 def test_an_entry_is_what_a_study_alone_gives_with_its_settings(small_reproduction, table):
-    """Stacking, and skipping the trials that repeat others, must change nothing."""
-    for entries in grouped(getattr(small_reproduction, table), "paper", "reading", "model").values():
-        entry = entries[-1]
+    """Stacking, and skipping the trials that repeat others, must change nothing. The first has the headline's seed."""
+    groups = grouped(getattr(small_reproduction, table), "paper", "reading", "model").values()
+    for entry in [entries[place] for entries in groups for place in (0, -1)]:
         paper = PAPERS[entry["paper"]]
         data = small_reproduction.studies[entry["dataset"]].data
         if "end" in entry:

@@ -78,7 +78,7 @@ def test_a_mistake_gets_the_valid_choices(name, settings, message):
         ("ma2021_table3", {"gamma": 5, "cost": 2}, "cost=2", "gamma=5"),
         ("ma2021_table1", {"lags": 5, "split": "shuffled"}, "", "lags=5, split=shuffled"),
         ("ma2021_table4", {"optimiser": "lm", "iterations": 1, "eta": 3}, "optimiser=lm, iterations=1", "eta=3"),
-        ("ma2021_table2", {"runs": 2, "epochs": 1, "rbf_runs": 5}, "runs=2, epochs=1", "rbf_runs=5"),
+        ("ma2021_table2", {"runs": 2, "epochs": 1, "iterations": 5}, "runs=2, epochs=1", "iterations=5"),
         ("liu2011_table2", {"scaling": "all", "starts": 2}, "scaling=all, which looks ahead", "starts=2"),
     ],
 )

@@ -108,3 +108,22 @@ def test_settings_that_a_reader_adds_are_read_and_checked_by_their_types():
 def test_a_refusal_names_the_model_the_series_and_the_changed_settings_that_it_used():
     with pytest.raises(Refusal, match="pca-bp on made-up, with components=9: components is 9"):
         liu2011.Study(dataset(), liu2011.Settings(components=9, starts=2))["pca-bp"]
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda settings: settings.eta,
+        lambda settings: vars(settings)["eta"],
+        lambda settings: settings.changed().get("eta", 0.1),
+        lambda settings: settings.only(["eta"]).eta,
+        lambda settings: settings.but(hidden=2).eta,
+        lambda settings: replace(settings, hidden=2).eta,
+    ],
+)
+def test_however_a_model_reads_a_setting_it_is_fitted_again_when_that_differs(read, monkeypatch):
+    monkeypatch.setitem(liu2011.MODELS, "mine", lambda train, test, settings: test.forecast(test.last + read(settings)))
+    data = dataset()
+    studies = [liu2011.Study(data, liu2011.Settings().but(eta=eta)) for eta in (0.5, 0.7)]
+    first, second = stacking.forecasts("mine", studies)
+    assert_allclose(second.mean - first.mean, 0.2)
