@@ -290,12 +290,14 @@ def fit(
     return arrange(axes, V, rotation, converged)
 
 
-def fit_each(X: ArrayLike, seeds: Sequence[int], scheme: Scheme, mu: float = 1.0) -> Iterator[Sources]:
+def fit_each(
+    X: ArrayLike, seeds: Sequence[int], scheme: Scheme, mu: float = 1.0, tol: float = TOL
+) -> Iterator[Sources]:
     """Give `fit` for each seed, whitening only once. Steps damped by μ get more iterations and a finer tolerance."""
     checks.settings(scheme=scheme)
     checks.positive("mu", mu)
     limits.require("starts", len(seeds))
-    tol = TOL * mu**2  # a step μ times as long has μ² times the `turn`
+    tol = tol * mu**2  # a step μ times as long has μ² times the `turn`
     max_iter = round(MAX_ITER / mu)
 
     axes, V, z = whiten(X)

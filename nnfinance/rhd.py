@@ -86,8 +86,10 @@ def tna_order(X: Array, mixing: Array, sources: Array) -> list[int]:
     X: (n, signals), mixing: (signals, sources), sources: (n, sources) -> a list of the components' numbers
     """
     order: list[int] = []
-    for _ in range(mixing.shape[1]):
-        order.append(noise_component(rhd_without_each(X, mixing, sources, order)))
+    left = list(range(mixing.shape[1]))
+    while left:
+        errors = rhd_without_each(X, mixing, sources, order)
+        order.append(left.pop(noise_component(errors[left])))
     return order
 
 
@@ -97,38 +99,40 @@ class Denoised:
 
     sources: ica.Sources
     rhd: Array  # (sources,), left by omitting each component
-    noise: int
+    order: list[int]  # the components, noisiest first
 
-    def transform(self, X: ArrayLike) -> Array:
-        """Give the components less the noise. X: (samples, signals) -> (samples, sources − 1)"""
-        return np.delete(self.sources.transform(X), self.noise, axis=1)
+    @property
+    def noise(self) -> int:
+        return self.order[0]
 
-
-def find_noise(X: Array, sources: ica.Sources) -> Denoised:
-    """Test the components of one fit to X, and accept one as the noise: liu2011, §3.2."""
-    if sources.mixing.shape[1] < 2:
-        raise Refusal("the series all move as one, so no component is left once the noise is dropped")
-    errors = rhd_without_each(X, sources.mixing, sources.transform(X))
-    return Denoised(sources, errors, noise_component(errors))
+    def transform(self, X: ArrayLike, dropped: int = 1) -> Array:
+        """Give the components less the noisiest. X: (samples, signals) -> (samples, sources − dropped)"""
+        return np.delete(self.sources.transform(X), self.order[:dropped], axis=1)
 
 
-def denoise(X: ArrayLike, seed: int = 0, starts: int = STARTS, scheme: ica.Scheme = "deflation") -> Denoised:
+def denoise(
+    X: ArrayLike, seed: int = 0, starts: int = STARTS, scheme: ica.Scheme = "deflation", tol: float = 1e-4
+) -> Denoised:
     """Run FastICA from many starts, and keep the one whose noise has the least RHD. liu2011, §3.2, runs it once.
 
     Only starts that converged count. While none has, the step is halved, down to a sixteenth.
-    X: (samples, signals)
+    X: (samples, signals), tol: as for `ica.fit`
     """
-    checks.settings(seed=seed, starts=starts, scheme=scheme)
+    checks.settings(seed=seed, starts=starts, scheme=scheme, tol=tol)
     limits.require("starts", starts)
     X = as_rows(checks.matrix("X", X)).T  # each series in one piece of memory, which is faster for `directions`
 
     # Different seeds share no start, and with fewer than the usual starts, a seed keeps its first ones.
     first = int(seed) * max(int(starts), STARTS)
     for mu in (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16):
-        fits = list(ica.fit_each(X, range(first, first + int(starts)), scheme, mu))
+        fits = list(ica.fit_each(X, range(first, first + int(starts)), scheme, mu, tol))
         converged = [fit for fit in fits if fit.converged]
         if converged:
             fits = converged
             break
-    candidates = [find_noise(X, fit) for fit in fits]
-    return min(candidates, key=lambda candidate: candidate.rhd[candidate.noise])
+    if fits[0].mixing.shape[1] < 2:
+        raise Refusal("the series all move as one, so no component is left once the noise is dropped")
+
+    tests = [rhd_without_each(X, fit.mixing, fit.transform(X)) for fit in fits]
+    best = np.argmin([errors[noise_component(errors)] for errors in tests])
+    return Denoised(fits[best], tests[best], tna_order(X, fits[best].mixing, fits[best].transform(X)))

@@ -5,7 +5,6 @@ import re
 import signal
 import subprocess
 import sys
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace as Made
@@ -162,8 +161,6 @@ def test_figure_alone_lists_the_names_and_settings(run):
 
 
 def test_reproduce_does_the_whole_job_on_the_sample(run, tmp_path, monkeypatch):
-    refitted = {model: replace(settings, epochs=2, refit=40) for model, settings in reproduction.REFITTED.items()}
-    monkeypatch.setattr(reproduction, "REFITTED", refitted)
     monkeypatch.setattr(reproduction, "ma2021", Made(**vars(ma2021) | {"Settings": partial(ma2021.Settings, epochs=2)}))
     monkeypatch.setattr(
         reproduction, "liu2011", Made(Study=liu2011.Study, Settings=partial(liu2011.Settings, epochs=2))

@@ -60,6 +60,12 @@ def test_tna_orders_the_components_by_strength(rng):
     assert rhd.rhd_without_each(X, mixing, sources, [0, 1]).tolist() == [np.inf, np.inf, 1]
 
 
+def test_tna_follows_an_edited_choice_of_the_noise(monkeypatch):
+    monkeypatch.setattr(rhd, "noise_component", lambda errors: int(errors.argmax()))
+    order = rhd.tna_order(*graded(np.random.default_rng(0)))
+    assert (order[0], sorted(order)) == (0, [0, 1, 2])
+
+
 def test_one_move_is_the_least_that_can_be_compared():
     assert rhd.rhd([1, 2], [2, 1]) == 4
     with pytest.raises(ValueError, match="two rows"):
@@ -76,24 +82,27 @@ def test_denoise_drops_the_faint_source(rng, seed):
 
 def test_denoise_takes_the_least_rhd_of_the_starts_that_converged():
     X = np.random.default_rng(5).normal(size=(100, 4))
-    fits = [rhd.find_noise(X, fit) for fit in ica.fit_each(X, range(40), "deflation")]
-    chosen = rhd.denoise(X)
+    fits = list(ica.fit_each(X, range(40), "deflation"))
+    least = [rhd.rhd_without_each(X, fit.mixing, fit.transform(X)).min() for fit in fits]
+    chosen = rhd.denoise(X, tol=1e-6)
     assert chosen.sources.converged
-    assert chosen.rhd[chosen.noise] == min(fit.rhd.min() for fit in fits if fit.sources.converged)
-    assert chosen.rhd[chosen.noise] > min(fit.rhd.min() for fit in fits)  # one that did not was passed over
+    assert chosen.rhd[chosen.noise] == min(value for value, fit in zip(least, fits) if fit.converged)
+    assert chosen.rhd[chosen.noise] > min(least)  # one that did not was passed over
 
 
 @pytest.mark.parametrize("scheme", ["symmetric", "deflation"])
 def test_damping_settles_a_start_that_cycles(scheme):
     seed = next(seed for seed in range(10) if not ica.fit(NOISE, 40 * seed, scheme=scheme).converged)
-    sources = rhd.denoise(NOISE, seed, 1, scheme).sources
+    sources = rhd.denoise(NOISE, seed, 1, scheme, tol=1e-6).sources
     assert sources.converged
     step = ica.fixed_point_step(np.eye(6), sources.transform(NOISE).T, ica.LogCosh())
     alone = np.abs(step.diagonal()) / np.linalg.norm(step, axis=1)  # deflation finds its first source unconstrained
     assert (ica.turn(ica.decorrelate(step), np.eye(6)) if scheme == "symmetric" else 1 - alone.max()) < 1e-5
 
 
-@pytest.mark.parametrize(("name", "value"), [("starts", 0), ("seed", -1), ("seed", 0.5), ("scheme", "parallel")])
+@pytest.mark.parametrize(
+    ("name", "value"), [("starts", 0), ("seed", -1), ("seed", 0.5), ("scheme", "parallel"), ("tol", 0)]
+)
 def test_bad_settings_are_named(name, value):
     with pytest.raises(ValueError, match=f"^{name} "):
         rhd.denoise(NOISE, **{name: value})

@@ -131,7 +131,8 @@ def _choose(recipe: Recipe, train: Rows, design: Design) -> tuple[dict[str, Any]
 
 def _settings(recipe: Recipe, design: Design, runs: int) -> network.Training | ma2021.Settings:
     if recipe.model is not network.forecast:
-        return ma2021.Settings(lags=design.lags, runs=runs, seed=design.seed)
+        # One scale for all rows, since a window of returns can have a mean of 0.
+        return ma2021.Settings(lags=design.lags, runs=runs, scaling="training", seed=design.seed)
     if design.protocol == "levels":  # the next level is all but linear in the last, so the sigmoids need not be steep
         return network.Training(slope=1.0, runs=runs, seed=design.seed)
     return network.Training(runs=runs, seed=design.seed)

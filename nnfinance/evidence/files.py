@@ -10,8 +10,8 @@ from nnfinance.report.exhibit import Exhibit
 from nnfinance.report.request import Request
 
 FIGURES = catalogue.exhibits("figure")
-ALWAYS = (pictures.finding, pictures.why_split, pictures.why_lag)
-ON_THE_PAPERS_DATA = (
+EVIDENCE = (
+    pictures.finding,
     pictures.readings_ma2021,
     pictures.readings_liu2011,
     pictures.periods_ma2021,
@@ -21,7 +21,7 @@ NAMES = [
     "README.md",
     "results.json",
     *(f"{figure.name}.png" for figure in FIGURES),
-    *(f"{draw.__name__}.png" for draw in ALWAYS + ON_THE_PAPERS_DATA),
+    *(f"{draw.__name__}.png" for draw in EVIDENCE),
 ]
 
 
@@ -30,7 +30,7 @@ def make(result: Reproduction, run: Run) -> dict[str, bytes]:
         "README.md": page.page(result).encode(),
         "results.json": (results.as_json(results.results(result)) + "\n").encode(),
     }
-    drawn = ALWAYS if result.sample else ALWAYS + ON_THE_PAPERS_DATA
+    drawn = [pictures.finding] if result.sample else EVIDENCE
     jobs = [Job(partial(style.png, draw, result), partial(files.__setitem__, f"{draw.__name__}.png")) for draw in drawn]
     run("Drawing the evidence", jobs)
 

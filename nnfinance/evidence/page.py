@@ -4,21 +4,22 @@ import textwrap
 from collections.abc import Iterator
 from statistics import median
 
-from nnfinance.evidence import summary
+from nnfinance.evidence import claims, summary
 from nnfinance.evidence.periods import WALKS
 from nnfinance.evidence.readings import ON_OTHER_PERIODS, SEEDS
-from nnfinance.evidence.reproduction import REFITTED, Reproduction
+from nnfinance.evidence.reproduction import Reproduction
 from nnfinance.evidence.trials import select
 from nnfinance.evidence.verdicts import REDRAWS, STEADY
 from nnfinance.forecast.rows import UNTRAINED
 from nnfinance.forecast.scores import SAME
 from nnfinance.report import catalogue, folder
 from nnfinance.report.tables import label
-from nnfinance.studies import liu2011, ma2021
+from nnfinance.studies import liu2011
 
 REMARKS = {
     "ma2021_table3": "We drop the negative eigenvalues of the sigmoid kernel's matrix. LIBSVM would stop at a local "
     "optimum, and give other numbers.",
+    "ma2021_lag": "Any forecast that stays near the last price has a high r. Skill can show only in the third panel.",
     "liu2011_table3": "The components' numbers are ours, not the paper's.",
 }
 
@@ -26,7 +27,7 @@ REMARKS = {
 def page(result: Reproduction) -> str:
     blocks = [f"{folder.GENERATED}, which overwrites any edit. -->"]
     blocks += _on_the_sample() if result.sample else _what_was_found(result)
-    blocks += [*_exhibits(result, "ma2021"), *_why_ma2021(result), *_readings(result, "ma2021")]
+    blocks += [*_exhibits(result, "ma2021"), *_readings(result, "ma2021")]
     blocks += [*_exhibits(result, "liu2011"), *_readings(result, "liu2011")]
     blocks += _method(result)
     return "\n\n".join(_wrapped(block) for block in blocks) + "\n"
@@ -56,20 +57,14 @@ def _what_was_found(result: Reproduction) -> Iterator[str]:
     yield "![Each model's RMSE as a multiple of the last price's](finding.png)"
     yield "## The claims"
     yield (
-        "A *reading* is one way to fill in what a paper leaves open; [each paper has six](#the-method). A claim "
-        "**holds** if every reading meets it, **depends** if some do, and **does not hold** if none does. For one that "
-        "needs a significance test, that last word is **no evidence**. *Our reading* is the default. A *window* is "
+        "A *reading* is one way to fill in what a paper leaves open. [We try](#the-method) four of ma2021 and six of "
+        "liu2011, and *our reading* is the default. A claim **holds** if every reading meets it, **depends** if some "
+        "do, and **does not hold** if none does. For one that needs a significance test, that last word is **no "
+        "evidence**. Verdicts rest on single networks, and the papers' tables below on averaged ones. A *window* is "
         "the three prices behind one of ma2021's forecasts, and *Set 1* and *Set 2* are liu2011's short and long "
         "period."
     )
     yield summary.verdict_table(result).markdown()
-    yield (
-        "Each paper had one test period for each series. These are the *other* periods in which a ranking is met, by "
-        "RMSE. In brackets is the count on random walks made from the same periods. They decide no verdict. The prices "
-        "share *one scale* or are scaled *by window*, and the training is *ours* or goes on *to convergence*."
-    )
-    for paper in catalogue.PAPERS:
-        yield summary.periods_table(result, paper).markdown()
 
 
 def _exhibits(result: Reproduction, name: str) -> Iterator[str]:
@@ -89,21 +84,6 @@ def _exhibits(result: Reproduction, name: str) -> Iterator[str]:
             yield REMARKS[exhibit.name]
 
 
-def _why_ma2021(result: Reproduction) -> Iterator[str]:
-    data = result.studies["600519"].data
-    above = (data.prices.close[-data.test :] > data.prices.close[: -data.test].max()).sum()
-    refitted = [result.refitted_scores("600519")[model].mape for model in ma2021.FIVE]
-    yield "### What the errors come from"
-    yield "![ma2021's models fitted once and refitted](why_split.png)"
-    yield (
-        f"{data.prices.name} is above every training price in {above} of its {data.test} test {data.period}s, where "
-        f"bounded units cannot follow. With the networks refitted every {REFITTED['bp'].refit} {data.period}s, and the "
-        f"kernel machines after each, the MAPE is {min(refitted):.1f}% to {max(refitted):.1f}%."
-    )
-    yield "![BP's forecast against its target and the lagged price](why_lag.png)"
-    yield "Any forecast that stays near the last price has a high r. Skill can show only in the third panel."
-
-
 def _readings(result: Reproduction, paper: str) -> Iterator[str]:
     if result.sample:
         return
@@ -111,24 +91,31 @@ def _readings(result: Reproduction, paper: str) -> Iterator[str]:
     yield f"![Each model's error under every reading](readings_{paper}.png)"
     yield summary.medians_table(result, paper).markdown()
     if paper == "liu2011":
-        yield _at_convergence(result)
+        yield _under_marquardt(result)
     yield f"![Each model's error in other periods](periods_{paper}.png)"
+    yield (
+        "The table counts the other periods in which a ranking is met, by RMSE. In brackets is the count on random "
+        "walks made from the same periods. They decide no verdict."
+    )
+    yield summary.periods_table(result, paper).markdown()
 
 
-def _at_convergence(result: Reproduction) -> str:
-    converged = select(result.readings, reading=ON_OTHER_PERIODS["liu2011"][1].name)
-
-    def middle(key: str, model: str, measure: str) -> float:
-        return median(entry[measure] for entry in select(converged, dataset=key, model=model))
-
+def _under_marquardt(result: Reproduction) -> str:
+    reading = ON_OTHER_PERIODS["liu2011"][1].name
     gaps = []
     for key, published in liu2011.PUBLISHED.items():
-        gaps += [abs(middle(key, "pca-bp", name) / value - 1) for name, value in published["pca-bp"].items()]
+        own = select(result.readings, reading=reading, dataset=key, model="pca-bp")
+        gaps += [abs(median(entry[name] for entry in own) / value - 1) for name, value in published["pca-bp"].items()]
+    short, controls = (
+        "{} of {}".format(
+            *claims.count_periods(claims.liu2011.pca_beats_bp, select(entries, dataset="set1", reading=reading))
+        )
+        for entries in (result.periods, result.controls)
+    )
     return (
-        f"At convergence, PCA-BP's four errors are within {max(gaps):.0%} of the published ones. On Set 1, BP's "
-        f"training RMSE is then {middle('set1', 'bp', 'rmse_over_linear'):.2f} of a linear regression's, and PCA-BP's "
-        f"{middle('set1', 'pca-bp', 'rmse_over_linear'):.2f}. ICA-BP depends on FastICA's start, since the component "
-        "that RHD calls noise can carry the price level."
+        f"Under Levenberg-Marquardt, PCA-BP's four errors are within {max(gaps):.0%} of the published ones. It then "
+        f"leads BP in {short} later periods as short as Set 1, and also in {controls} random walks of that length. "
+        "ICA-BP depends on FastICA's start, since the component that RHD calls noise can carry the price level."
     )
 
 
@@ -149,9 +136,10 @@ def _method(result: Reproduction) -> Iterator[str]:
         f"*untrained* if its training RMSE is over {UNTRAINED} times a linear regression's."
     )
     yield (
-        "**Chosen after seeing test scores.** We took the best of FastICA's 40 starts after one start had failed on "
-        "the papers' test rows, and likewise the rule that tunes the models on log changes. Both read only training "
-        "rows. We tried Levenberg-Marquardt after gradient descent had missed liu2011's published order."
+        "**Chosen after seeing test scores.** Four defaults: scaling ma2021's prices by window, FastICA's stop at "
+        "1e-4, the best of its 40 starts, and the rule that tunes the models on log changes. None of them reads a test "
+        "row. Also trying Levenberg-Marquardt, after gradient descent had missed liu2011's published order; leaving it "
+        "out of ma2021's readings; and the rule for the claim on volatile days."
     )
     if not result.sample:
         yield (
@@ -174,17 +162,21 @@ def _how_claims_are_judged() -> Iterator[str]:
     yield (
         "- *ours*: standardised data, a linear output unit, and each mini-batch's mean gradient;\n"
         "- *as printed*: data in 0.1–0.9, a sigmoid output unit, and the summed gradient;\n"
-        "- *to convergence*: as ours, by 100 steps of Levenberg-Marquardt. It is in neither paper; it is MATLAB's "
-        "default, and that the authors used it is a guess."
+        "- *Levenberg-Marquardt*: as ours, but by 100 steps of that method, which is in neither paper. It is MATLAB's "
+        "default, and that liu2011 used it is a guess; MATLAB also stops early, which removes PCA-BP's lead on Set 1. "
+        "ma2021 states its optimiser, so this is no reading of that paper."
     )
     yield (
-        "In ma2021 all rows share *one scale*, or each is divided *by window*, by its own mean; GRNN stays on raw "
-        "prices, for which its β is given. In liu2011 FastICA has *40 starts* or *one start*. A seventh reading *looks "
-        "ahead* at the test rows, and decides nothing: a *shuffled* split, or scaling, PCA and ICA on *all rows*."
+        "In ma2021 each sample is divided *by window*, by its own mean, or all share *one scale*; GRNN stays on raw "
+        "prices, for which its β is given. In liu2011 FastICA has *40 starts* or *one start*. One more reading *looks "
+        "ahead* at the test rows, and decides nothing: one scale with a *shuffled* split, or scaling, PCA and ICA on "
+        "*all rows*."
     )
     yield (
         f"**Verdicts.** Each reading runs single networks on {SEEDS} seeds, and is judged on the median scores. A "
-        "ranking must be met on every series by all of the paper's criteria. The two claims on BP's lag are tested on "
+        "ranking must be met on every series by all of the paper's criteria. The *volatile days* are the tenth with "
+        "the largest moves, and each model's mean absolute relative error must be larger on them than on the rest. "
+        "The two claims on BP's lag are tested on "
         f"our reading only, against {WALKS} fair random walks. A verdict *can move with the seed* if it "
         f"changes in {1 - STEADY:.0%} or more of {REDRAWS} redraws from those seeds."
     )

@@ -1,9 +1,10 @@
-"""Pictures of what the papers' results are worth, and of why our numbers differ from theirs.
+"""Pictures of what the papers' results are worth.
 
 In all of them a marker's shape and colour name a model, a hollow marker is an untrained network, a solid line is the
 last-price forecast, and a dashed line is a published value.
 """
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,7 +12,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from nnfinance import metrics
 from nnfinance.evidence.readings import ON_OTHER_PERIODS, READINGS, SEEDS
 from nnfinance.evidence.reproduction import Reproduction
 from nnfinance.evidence.trials import Entry, grouped, select
@@ -56,7 +56,6 @@ def finding(result: Reproduction) -> Picture:
         ax.grid(False, axis="y")
         for row in range(len(result.studies)):
             ax.axhline(row + 0.5, color=style.SHADE, lw=0.8)
-    style.logarithmic(levels.xaxis)
     changes.set_xlim(min(0.95, changes.get_xlim()[0]), max(1.05, changes.get_xlim()[1]))
     levels.set_yticks(range(len(result.studies)), [study.data.title for study in result.studies.values()])
     levels.set_ylim(len(result.studies) - 0.5, -0.5)
@@ -105,7 +104,7 @@ def _readings(
                 ax.axvspan(column - 0.5, column + 0.5, color="#fdf0dc", zorder=0, label="Looks ahead")
         ax.set(title=result.studies[key].data.title, ylabel=unit, xlim=(-0.5, len(readings) - 0.5))
         ax.grid(False, axis="x")
-    axes[-1].set_xticks(range(len(readings)), [reading.name.replace(", ", ",\n") for reading in readings])
+    axes[-1].set_xticks(range(len(readings)), [textwrap.fill(reading.name, 11) for reading in readings])
     return fig, dict(zip(by_series, axes))
 
 
@@ -150,43 +149,3 @@ def _periods(result: Reproduction, paper: str, models: Sequence[str], days_apart
 
 def _column(entries: Sequence[Entry], key: str) -> list[Any]:
     return [entry[key] for entry in entries]
-
-
-def why_split(result: Reproduction) -> Picture:
-    stock = result.studies["600519"]
-    data = stock.data
-    shown = slice(-3 * data.test // 2, None)
-    refitted = result.refitted_forecasts("600519")
-    title = f"{data.title}: ma2021's models against the range of their training prices"
-    fig, axes = style.figure(title, 1, 2, height=4, sharey=True)
-    once = {model: stock[model] for model in FIVE}
-    for ax, name, forecasts in zip(axes, ["Fitted once; only GRNN takes in new prices", "Refitted"], [once, refitted]):
-        ax.plot(data.prices.dates[shown], data.prices.close[shown], color=style.INK, label="Observed")
-        ax.axhline(data.prices.close[: -data.test].max(), color=style.INK, ls=":", lw=1, label="Highest training price")
-        for model in FIVE:
-            ax.plot(forecasts[model].dates, forecasts[model].mean, **style.look(model), lw=1, ms=3.5, markevery=6)
-        ax.set_title(name)
-        style.shade_test(ax, data)
-        style.dated(ax, 7)
-    axes[0].set_ylabel(f"Close ({data.unit})")
-    style.legend(fig, 4)
-    return fig
-
-
-def why_lag(result: Reproduction) -> Picture:
-    data = result.studies["601988"].data
-    bp = result.studies["601988"]["bp"]
-    fig, axes = style.figure(f"{data.title}: what BP's close fit amounts to, test {data.period}s", 1, 3, height=3.2)
-    panels = [
-        ("Against its target", bp.actual, bp.mean, "Close", "Forecast"),
-        ("Against the lagged price", bp.last, bp.mean, "Previous close", "Forecast"),
-        ("As a change", bp.actual - bp.last, bp.mean - bp.last, "Actual change", "Forecast change"),
-    ]
-    for ax, (title, x, y, x_name, y_name) in zip(axes, panels):
-        ends = [min(x.min(), y.min()), max(x.max(), y.max())]
-        ax.plot(x, y, ls="", ms=3, alpha=0.7, **style.look("bp"))
-        ax.plot(ends, ends, color=style.GREY, lw=0.8, ls=":", label="Equality")
-        ax.set_title(f"{title}: r = {metrics.correlation(x, y):.3f}")
-        ax.set(xlabel=f"{x_name} ({data.unit})", ylabel=f"{y_name} ({data.unit})")
-    style.legend(fig)
-    return fig

@@ -33,13 +33,13 @@ class Reading:
 
 
 def trainings(as_printed: dict[str, Any], otherwise: dict[str, Any]) -> list[Option]:
-    """Give the three ways to train, with any further settings that a paper needs for them."""
+    """Give our way to train, the printed one, and Levenberg-Marquardt, with any further settings of a paper's."""
     ours = {"optimiser": "sgd", "output": "linear", "step": "mean"} | otherwise
     printed = ours | {"output": "sigmoid", "step": "sum"} | as_printed
     return [
         Option("ours", "with a linear output unit and gradient descent", ours),
         Option("as printed", "when trained as the paper prints it", printed),
-        Option("to convergence", "when trained to convergence", ours | {"optimiser": "lm"}),
+        Option("Levenberg-Marquardt", "when trained by Levenberg-Marquardt", ours | {"optimiser": "lm"}),
     ]
 
 
@@ -51,10 +51,10 @@ def readings(ways_to_train: list[Option], choices: list[Option], looking_ahead: 
 
 READINGS = {
     "ma2021": readings(
-        trainings(as_printed={}, otherwise={}),
+        trainings(as_printed={}, otherwise={})[:2],  # this paper states its optimiser
         [
-            Option("one scale", "when all rows share one scale", {"scaling": "training", "split": "time"}),
             Option("by window", "when each window is scaled by its own mean", {"scaling": "window", "split": "time"}),
+            Option("one scale", "when all rows share one scale", {"scaling": "training", "split": "time"}),
         ],
         Option("shuffled", "with a shuffled split", {"scaling": "training", "split": "shuffled"}),
     ),
@@ -69,10 +69,7 @@ READINGS = {
 }
 
 # The other periods run under two readings: ours, and the one that changes the paper's results most.
-ON_OTHER_PERIODS = {
-    "ma2021": [READINGS["ma2021"][0], READINGS["ma2021"][3]],
-    "liu2011": [READINGS["liu2011"][0], READINGS["liu2011"][2]],
-}
+ON_OTHER_PERIODS = {paper: [own[0], own[2]] for paper, own in READINGS.items()}
 
 
 def seeds(seed: int) -> range:

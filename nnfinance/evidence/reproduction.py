@@ -1,7 +1,7 @@
 """Run both studies: our reading in full, every reading on nine seeds, and the other periods with their controls."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -12,8 +12,6 @@ from nnfinance.evidence import claims, periods
 from nnfinance.evidence.readings import ON_OTHER_PERIODS, READINGS, SEEDS, seeds
 from nnfinance.evidence.trials import Entry, Trial, lag_measures, select
 from nnfinance.evidence.verdicts import Verdict
-from nnfinance.forecast.baselines import BASELINES
-from nnfinance.forecast.rows import Forecast
 from nnfinance.forecast.scores import Scores, score
 from nnfinance.forecast.significance import against_chance
 from nnfinance.numerics.workers import Job, Run
@@ -21,17 +19,7 @@ from nnfinance.studies import liu2011, ma2021, stacking
 from nnfinance.studies.study import SERIES, BaseStudy
 
 PAPER_OF = dict.fromkeys(STOCKS, "ma2021") | dict.fromkeys(SETS, "liu2011")
-NEEDED = {"ma2021": (*ma2021.FIVE, "grnn-static", "svr-linear"), "liu2011": liu2011.THREE}  # by the claims
-# ma2021's models fitted again as the test goes on: the networks each quarter, and the quick ones each week.
-# The dynamic GRNN needs no refitting.
-REFITTED = {
-    "bp": ma2021.Settings(refit=13, runs=10),
-    "rbf": ma2021.Settings(refit=13, runs=10),
-    "grnn": ma2021.Settings(),
-    "svr": ma2021.Settings(refit=1),
-    "lssvm": ma2021.Settings(refit=1),
-    "linear": ma2021.Settings(refit=1),
-}
+NEEDED = {"ma2021": (*ma2021.FIVE, "grnn-static", "svr-linear"), "liu2011": (*liu2011.THREE, "ica-bp-all")}
 
 
 @dataclass
@@ -40,7 +28,6 @@ class Reproduction:
 
     seed: int
     studies: dict[str, BaseStudy]  # our reading, with all its runs
-    refitted: dict[str, dict[str, BaseStudy]]  # for each stock, a study for each model
     changes: dict[str, Scores] = field(default_factory=dict)  # the models as `compare` runs them
     # The sample says nothing about the papers, and so has none of the following.
     readings: list[Entry] = field(default_factory=list)
@@ -51,13 +38,6 @@ class Reproduction:
     @property
     def sample(self) -> bool:
         return self.studies["set1"].data.sample
-
-    def refitted_forecasts(self, key: str) -> dict[str, Forecast]:
-        baselines = {name: self.refitted[key]["linear"][name] for name in BASELINES}
-        return baselines | {model: study[model] for model, study in self.refitted[key].items()}
-
-    def refitted_scores(self, key: str) -> Scores:
-        return score(self.refitted_forecasts(key), SERIES)
 
 
 @dataclass
@@ -91,20 +71,16 @@ def plan(data: Mapping[str, Dataset], seed: int) -> Plan:
 def run(data: Mapping[str, Dataset], seed: int, run_jobs: Run) -> Reproduction:
     studies: dict[str, BaseStudy] = {key: ma2021.Study(data[key], ma2021.Settings(seed=seed)) for key in STOCKS}
     studies |= {key: liu2011.Study(data[key], liu2011.Settings(seed=seed)) for key in SETS}
-    refitted: dict[str, dict[str, BaseStudy]] = {
-        key: {model: ma2021.Study(data[key], replace(settings, seed=seed)) for model, settings in REFITTED.items()}
-        for key in STOCKS
-    }
     for study in studies.values():
         for name in NEEDED[study.PAPER]:
             study.model(name)  # refuses now, and not after the training, if the reader has removed it
-    result = Reproduction(seed, studies, refitted)
+    result = Reproduction(seed, studies)
     trials = Plan() if result.sample else plan(data, seed)
 
-    in_full = [*studies.values(), *(trial.study for trial in trials.readings + trials.periods + trials.controls)]
-    wanted = [(model, study) for study in in_full for model in study.models]
+    wanted = [(model, study) for study in studies.values() for model in study.models]
+    for trial in trials.readings + trials.periods + trials.controls:
+        wanted += [(model, trial.study) for model in trial.models]
     wanted += [("bp", trial.study) for trial in trials.walks]
-    wanted += [pair for each in refitted.values() for pair in each.items()]
     changes = [Job(partial(on_changes, s), partial(result.changes.__setitem__, key)) for key, s in studies.items()]
     run_jobs("Fitting the models", stacking.jobs(wanted) + changes)
 

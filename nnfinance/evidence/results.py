@@ -1,9 +1,13 @@
 """The text of `results.json`."""
 
 import json
+import platform
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
+import nnfinance
 from nnfinance.evidence.reproduction import Reproduction
 from nnfinance.forecast.scores import Score
 from nnfinance.studies import liu2011, ma2021
@@ -17,17 +21,14 @@ def results(result: Reproduction) -> dict[str, Any]:
     for key, study in result.studies.items():
         ours += [_on_levels(study, score) for score in study.scores.values()]
         ours += [_on_changes(study, score) for score in result.changes[key].values()]
-    refitted = []
-    for key, studies in result.refitted.items():
-        for model, score in result.refitted_scores(key).items():
-            refitted.append(_on_levels(studies.get(model, studies["linear"]), score))
     return {
         "data": "sample" if result.sample else "papers",  # first, since it is how we recognise the file as ours
         "seed": result.seed,
+        "versions": {"python": platform.python_version(), "numpy": np.__version__, "nnfinance": nnfinance.__version__},
         "claims": [asdict(verdict) for verdict in result.verdicts],
         "scores": [entry for entry in ours if entry["model"] in HEADLINE],
         "variants": [entry for entry in ours if entry["model"] not in HEADLINE],
-        "why": {"refitted": refitted, "no_signal": result.controls},
+        "why": {"no_signal": result.controls},
         "readings": result.readings,
         "periods": result.periods,
     }

@@ -1,63 +1,62 @@
 """The top of the report: what was found, the verdicts, and the counts of other periods. Every number is computed."""
 
-from collections import Counter
 from collections.abc import Callable
 
+from nnfinance.data.datasets import SETS
 from nnfinance.evidence import claims
 from nnfinance.evidence.readings import ON_OTHER_PERIODS, READINGS, Reading
 from nnfinance.evidence.reproduction import Reproduction
 from nnfinance.evidence.trials import Entry, Outcome, select
 from nnfinance.evidence.verdicts import Verdict
+from nnfinance.forecast.scores import Scores
 from nnfinance.report.exhibit import CRITERIA
 from nnfinance.report.tables import Table, label, significant
 from nnfinance.studies import liu2011, ma2021
 
 RANKED = {"ma2021": ma2021.FIVE, "liu2011": liu2011.THREE}
+# The claims that the report opens with, and what it calls them there.
+HEADLINES = {
+    "BP is the best model": "BP as ma2021's best single model",
+    "GRNN is the worst": "GRNN as its worst",
+    "SVR is second, 10% behind BP": "SVR as ma2021's runner-up",
+    "The errors are largest on volatile days": "liu2011's larger errors on volatile days",
+    "ICA-BP is the best of the three": "ICA-BP as liu2011's best",
+    "PCA-BP beats BP": "PCA-BP ahead of BP",
+}
 
 
 def findings(result: Reproduction) -> list[str]:
     """Say what was found, in five sentences."""
-    counts = Counter(verdict.verdict for verdict in result.verdicts)
-    reasons = {verdict.claim: verdict.reason for verdict in result.verdicts}
+    verdicts = {verdict.claim: verdict for verdict in result.verdicts}
+    met: dict[bool, list[str]] = {True: [], False: []}
+    for claim, phrase in HEADLINES.items():
+        met[READINGS[verdicts[claim].paper][0].name in verdicts[claim].evidence].append(phrase)
+    mapes = claims.ma2021.count_mapes(claims.under_each_reading("ma2021", result.readings)[0])
+
+    sets = [result.studies[key].scores for key in SETS]
+    above = [liu2011.PUBLISHED[key]["ica-bp"]["rmse"] / scores["naive"].rmse - 1 for key, scores in zip(SETS, sets)]
     return [
-        f"Of the two papers' {len(result.verdicts)} claims, {counts['holds']} hold, {counts['depends']} depend on "
-        f"settings that the papers leave open, {counts['does not hold']} do not hold, and for "
-        f"{counts['no evidence']} there is no evidence.",
-        _against_the_last_price(result),
-        f"In ma2021's study, {reasons[claims.ma2021.BP_IS_BEST.text]}",
-        f"In liu2011's, {reasons[claims.liu2011.ICA_IS_BEST.text]}",
-        f"{reasons[claims.liu2011.PCA_BEATS_BP.text].rstrip('.')}; {_pca_without_signal(result)}.",
+        f"Our defaults reproduce {', '.join(met[True])}, and {mapes} errors that ma2021 puts under 5%.",
+        f"They do not reproduce {', or '.join(met[False]) or 'everything'}.",
+        f'liu2011\'s own best errors are {above[0]:.0%} and {above[1]:.0%} above those of "next price = last price", '
+        f"and {_winners(result)} beats that forecast by more than chance.",
+        f"As for the rankings, {verdicts['BP is the best model'].reason[:-1]}; {verdicts['PCA-BP beats BP'].reason}",
+        f"With its noise component dropped, ICA-BP's RMSE is {_errors(sets, 'ica-bp')} points on liu2011's two "
+        f"periods, and with none dropped it is {_errors(sets, 'ica-bp-all')}.",
     ]
 
 
-def _against_the_last_price(result: Reproduction) -> str:
+def _errors(sets: list[Scores], model: str) -> str:
+    return " and ".join(f"{scores[model].rmse:.0f}" for scores in sets)
+
+
+def _winners(result: Reproduction) -> str:
     winners = set()
     for paper, models in RANKED.items():
         for reading, outcomes in zip(READINGS[paper], claims.under_each_reading(paper, result.readings)):
             if not reading.looks_ahead:
                 winners |= {m for each in outcomes.values() for m in models if each.median(m, "beats_naive") > 0.5}
-    who = " and ".join(sorted(label(model) for model in winners))
-    beaten = f"{who} can beat it" if winners else "no model beats it"
-    return (
-        'Neither paper tries the forecast "next price = last price", and however we fill in their settings, '
-        f"{beaten} by more than chance."
-    )
-
-
-def _pca_without_signal(result: Reproduction) -> str:
-    converged = ON_OTHER_PERIODS["liu2011"][1]
-    test = claims.liu2011.PCA_BEATS_BP.on_one_period
-    assert test is not None
-    real, periods = claims.count_periods(test, select(result.periods, dataset="set1", reading=converged.name))
-    control, _ = claims.count_periods(test, select(result.controls, dataset="set1", reading=converged.name))
-    long, long_periods = claims.count_periods(test, select(result.periods, dataset="set2", reading=converged.name))
-    text = (
-        f"it then wins in {long} of {long_periods} later long periods and {real} of {periods} short ones, and in "
-        f"{control} of those {periods} made into random walks"
-    )
-    if control > periods / 2:
-        text += ", so its lead comes from the larger network's overfitting, and not from the market"
-    return text
+    return " and ".join(sorted(label(model) for model in winners)) or "none of our models"
 
 
 def verdict_table(result: Reproduction) -> Table:

@@ -9,7 +9,7 @@ import numpy as np
 
 from nnfinance import metrics
 from nnfinance.data.datasets import Dataset
-from nnfinance.evidence.readings import Reading
+from nnfinance.evidence.readings import READINGS, Reading
 from nnfinance.forecast.rows import Forecast
 from nnfinance.studies import liu2011, ma2021
 from nnfinance.studies.study import BaseStudy
@@ -31,6 +31,12 @@ class Trial:
         module: Any = ma2021 if paper == "ma2021" else liu2011
         return cls(module.Study(data, module.Settings(**reading.settings, runs=1, seed=seed)), reading)
 
+    @property
+    def models(self) -> list[str]:
+        """The study's models. liu2011's controls run only on our reading of the paper's own periods."""
+        is_ours = self.study.data.published and self.reading == READINGS[self.study.PAPER][0]
+        return [model for model in self.study.models if is_ours or model not in liu2011.CONTROLS]
+
     def entries(self) -> list[Entry]:
         """Score the last price and each model."""
         study = self.study
@@ -43,10 +49,10 @@ class Trial:
         }
         if not study.data.published:
             shared["end"] = str(study.data.prices.dates[-1])
-        scores = study.scores
+        scores = study.score("linear", *self.models)
         return [
             shared | {"model": model} | {key: getattr(scores[model], key) for key in SCORES} | measures(study, model)
-            for model in ("naive", *study.models)
+            for model in ("naive", *self.models)
         ]
 
 
@@ -60,7 +66,7 @@ def measures(study: BaseStudy, model: str) -> dict[str, float]:
         found["mse_standard_error"] = float(squares.std() / np.sqrt(len(squares)) / squares.mean())  # as a share of it
         found |= lag_measures(study[model])
     if isinstance(study, liu2011.Study):
-        found["on_volatile_days"] = study.on_volatile_days(model)
+        found["volatile_ratio"] = study.volatile_ratio(model)
         if model == "pca-bp":
             found["two_components"] = float(study.components.cumulative_rates[1])
     return found

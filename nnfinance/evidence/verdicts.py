@@ -28,20 +28,20 @@ class Tried:
 
     @property
     def when(self) -> str:
-        """Say under which readings the claim is met, such as "only when trained to convergence"."""
+        """Say under which readings the claim is met, such as "only when all rows share one scale"."""
         meeting = [reading for reading, met in zip(self.readings, self.met) if met]
         if len(meeting) == len(self.readings):
-            return "whatever the settings"
+            return "in all our readings"
         if not meeting:
-            return "under no reading"
+            return "in none of our readings"
         first = meeting[0]
         if meeting == [reading for reading in self.readings if reading.training == first.training]:
             return f"only {first.training.phrase}"
         if meeting == [reading for reading in self.readings if reading.choice == first.choice]:
             return f"only {first.choice.phrase}"
-        if all(reading.choice == first.choice for reading in meeting):
-            return f"only {first.choice.phrase}, and then with {len(meeting)} of the 3 ways to train"
-        return f"with {len(meeting)} of the {len(self.readings)} ways to fill in the settings"
+        if len(meeting) == 1:
+            return f"only {first.choice.phrase}, and {first.training.phrase}"
+        return f"in {len(meeting)} of our {len(self.readings)} readings"
 
 
 @dataclass(frozen=True)
@@ -127,9 +127,9 @@ def ranking(text: str, rule: str, test: Callable[[Outcome], bool], says: str, se
         count = len(tried.ours)
         most = max(sum(test(outcome) for outcome in each.values()) for each in tried.outcomes)
         if most == 0:
-            return f"{says} on none of the {count} {series}, whatever the settings."
+            return f"{says} on none of the {count} {series} in our readings."
         if most < count:
-            return f"{says} on at most {most} of the {count} {series}, whatever the settings."
+            return f"{says} on at most {most} of the {count} {series} in our readings."
         every = "both" if count == 2 else f"all {count}"
         return f"{says} on {every} {series} {tried.when}."
 

@@ -46,10 +46,17 @@ class Score:
     trained: bool
     looks_ahead: bool
 
+    @property
+    def chance(self) -> str:
+        """What a lead over the last price is worth."""
+        return "by more than chance" if self.beats_naive else "by no more than chance"
+
     def __repr__(self) -> str:
         text = f"{self.model}: MAE {self.mae:.4g}, RMSE {self.rmse:.4g}, MAPE {self.mape:.3g}%"
         if self.ratio is not None:
             text += f", {self.ratio:.3f} times the last price's RMSE"
+            if self.ratio < 1 and self.model not in BASELINES:
+                text += f", so ahead {self.chance}"
         return "; ".join([text, *cautions(self)])
 
 

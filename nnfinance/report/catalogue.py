@@ -22,12 +22,13 @@ def exhibits(kind: str) -> list[Exhibit | Illustration]:
 
 
 def find(kind: str, names: Sequence[str]) -> list[Exhibit | Illustration]:
-    """Give the figures or tables of these names. A paper's name stands for all of its own, as does "teach"."""
+    """Give the figures or tables of these names. A paper's name stands for all that it has, as does "teach"."""
     known = [exhibit.name for exhibit in exhibits(kind)]
     found = []
     for name in names:
         name = str(name).lower().removesuffix(".png")
-        matches = [each for each in known if each == name or each.startswith(f"{name}_")]
+        prefixes = (f"{name}_fig", f"{name}_table") if name in PAPERS else f"{name}_"
+        matches = [each for each in known if each == name or each.startswith(prefixes)]
         if not matches:
             raise Refusal(f"there is no {kind} {name!r}; choose from {', '.join([*known, *PAPERS])}")
         found += matches

@@ -37,15 +37,18 @@ class Paper:
     exhibits: list["Exhibit"] = field(default_factory=list, repr=False)
 
     def shows(
-        self, heading: str, series: Sequence[str], models: Callable[[], Sequence[str]] = list
+        self, heading: str, series: Sequence[str], models: Callable[[], Sequence[str]] = list, name: str = ""
     ) -> Callable[[Maker], Maker]:
-        """Declare the function below to be "Figure 2. …" or "Table 3. …". It takes a study of each series."""
+        """Declare the function below to be "Figure 2. …" or "Table 3. …". It takes a study of each series.
+
+        A figure that the paper lacks has no number, and needs a `name`.
+        """
         word, count = heading.partition(".")[0].split()
-        suffix = f"fig{int(count):02}" if word == "Figure" else f"table{count}"
+        kind = "table" if word == "Table" else "figure"
+        name = name or f"{self.study.PAPER}_" + (f"table{count}" if kind == "table" else f"fig{int(count):02}")
 
         def declare(make: Maker) -> Maker:
-            name = f"{self.study.PAPER}_{suffix}"
-            self.exhibits.append(Exhibit(self, word.lower(), name, heading, series, models, make))
+            self.exhibits.append(Exhibit(self, kind, name, heading, series, models, make))
             return make
 
         return declare
@@ -61,6 +64,18 @@ class Paper:
                 row.append(number(value, ".4f") if key == "r" else significant(value))
             rows.append([*row, number(scores[model].ratio, ".3f")])
         return Table(["Model", *(CRITERIA[key] for key in self.criteria), "RMSE ratio"], rows)
+
+    def leads(self, study: BaseStudy, models: Sequence[str]) -> list[str]:
+        """Say of each model with an error under the last price's whether that is more than chance."""
+        scores = study.score(*models)
+        errors = [key for key in self.criteria if key != "r"]
+        notes = []
+        for model in models:
+            own = scores[model]
+            lower = " and ".join(key.upper() for key in errors if getattr(own, key) < getattr(scores["naive"], key))
+            if lower:
+                notes.append(f"{label(model)} has a lower {lower} than the last price{_where(study)}, {own.chance}.")
+        return notes
 
 
 @dataclass(frozen=True)
@@ -88,11 +103,15 @@ class Exhibit:
         else:
             picture = Picture.of(self.make, *studies)
             table = self.paper.scores(studies[0], models) if models else Table([], [])
-        notes = [*table.notes, *(note for study in studies for note in _cautions(study, models))]
+        notes = list(table.notes)
+        if models:
+            for study in studies:
+                notes += _cautions(study, models) + self.paper.leads(study, models)
 
         used = frozenset(name for study in studies for name in study.settings.used)
         remarks = _remarks(studies, used)
         if picture is not None:
+            picture.head(f"{self.paper.study.PAPER}, {self.heading.partition('.')[0]}. {picture.get_suptitle()}")
             for line in (*remarks, *notes):
                 picture.remark(line)
 
@@ -118,10 +137,20 @@ def _remarks(studies: Sequence[BaseStudy], used: frozenset[str]) -> list[str]:
     return remarks
 
 
+def averaged(study: BaseStudy, models: Sequence[str]) -> list[str]:
+    """Give a table's note on the models whose forecast is a mean, if it has any."""
+    means = ", ".join(f"{runs} for {label(model)}" for model in models if (runs := len(study[model].runs)) > 1)
+    return [f"The scores are of averaged networks: {means}."] if means else []
+
+
+def _where(study: BaseStudy) -> str:
+    return "" if study.data.key == "file" else f" on {study.data.title}"
+
+
 def _cautions(study: BaseStudy, models: Sequence[str]) -> list[str]:
     """Name the networks whose training, or whose FastICA, stopped short."""
     notes = []
-    where = "" if study.data.key == "file" else f" on {study.data.title}"
+    where = _where(study)
     for model in models:
         forecast = study[model]
         if not forecast.trained:

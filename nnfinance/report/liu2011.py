@@ -13,7 +13,7 @@ from nnfinance.forecast.networks import BP
 from nnfinance.forecast.scores import Score
 from nnfinance.numerics import Array
 from nnfinance.report import diagrams, style
-from nnfinance.report.exhibit import Paper
+from nnfinance.report.exhibit import Paper, averaged
 from nnfinance.report.style import Picture
 from nnfinance.report.tables import Table, label, number, significant
 from nnfinance.studies import liu2011
@@ -23,11 +23,16 @@ PAPER = Paper(Study, liu2011.Settings, ("mae", "rmse", "r"))
 SET_1 = ["set1"]
 SET_2 = ["set2"]
 MOST_UNITS = 15  # that Figure 1 has room for
+HEADROOM = 1.75  # Figures 8 to 10 have room for errors of so many times the largest return
 NOT_CONVERGED = "FastICA did not converge. Try more starts."
 
 
 def every_model() -> list[str]:
     return list(liu2011.MODELS)
+
+
+def with_controls() -> list[str]:
+    return list(liu2011.MODELS | liu2011.CONTROLS)
 
 
 @PAPER.shows("Figure 1. The three-layer network", SET_1)
@@ -124,7 +129,7 @@ def figure_3(index: Study) -> Picture:
 @PAPER.shows("Table 3. RHD without each component", SET_1)
 def table_3(index: Study) -> Table:
     rows = [
-        [component_name(index, k), f"{rhd:.4f}", str(index.removal.index(k) + 1), f"{index.negentropy[k]:.5f}"]
+        [component_name(index, k), f"{rhd:.4f}", str(index.denoised.order.index(k) + 1), f"{index.negentropy[k]:.5f}"]
         for k, rhd in enumerate(index.denoised.rhd)
     ]
     notes = [] if index.denoised.sources.converged else [NOT_CONVERGED]
@@ -147,25 +152,26 @@ def the_close(index: Study) -> Picture:
     return fig
 
 
-@PAPER.shows("Table 5. Errors", SET_2, every_model)
-@PAPER.shows("Table 4. Errors", SET_1, every_model)
+@PAPER.shows("Table 5. Errors", SET_2, with_controls)
+@PAPER.shows("Table 4. Errors", SET_1, with_controls)
 def the_errors(index: Study) -> Table:
-    table = PAPER.scores(index, every_model())
-    scores = index.score(*every_model())
+    models = with_controls()
+    table = PAPER.scores(index, models)
+    scores = index.score(*models)
     published = liu2011.PUBLISHED.get(index.data.key, {}) if index.data.published else {}
     header = [*table.header, "Single runs' RMSE"]
     if published:
         header.append("Published MAE / RMSE / r")
 
     rows = []
-    for model, cells in zip(["naive", *every_model()], table.rows):
+    for model, cells in zip(["naive", *models], table.rows):
         row = [*cells, single_runs(scores[model])]
         if model in published:
             row.append(" / ".join(number(published[model].get(key), "") for key in PAPER.criteria))
         elif published:
             row.append("")
         rows.append(row)
-    return Table(header, rows)
+    return Table(header, rows, notes=["ICA-BP-all drops no component as noise.", *averaged(index, models)])
 
 
 def single_runs(score: Score) -> str:
@@ -178,7 +184,7 @@ def mark_volatile_days(ax: Axes, index: Study) -> None:
     dates = index.data.prices.dates[-index.data.test :]
     width = np.median(np.diff(dates).astype(int))  # in days
     name = f"The {100 * index.settings.volatile:g}% most volatile {index.data.period}s"
-    volatile = dates[index.largest(index.returns)]
+    volatile = dates[index.volatile]
     ax.bar(volatile, 1, width=width, transform=ax.get_xaxis_transform(), color="#d9d9d9", zorder=0, label=name)
     ax.grid(False, axis="x")
     style.dated(ax)
@@ -217,6 +223,13 @@ def return_and_error(index: Study, model: str) -> Picture:
     for ax in (above, below):
         ax.axhline(0, color=style.GREY, lw=0.6)
         mark_volatile_days(ax, index)
+
+    # The scale comes from the returns, so that Figures 8 to 10 share it without training each other's networks.
+    limit = HEADROOM * np.abs(index.returns).max()
+    if np.abs(errors).max() < limit:
+        below.set_ylim(-100 * limit, 100 * limit)
+    else:
+        fig.remark("The errors need a wider scale than the usual one of Figures 8 to 10.")
     style.legend(fig)
     return fig
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from nnfinance import metrics
 from nnfinance.data.datasets import STOCKS
 from nnfinance.report import diagrams, style
-from nnfinance.report.exhibit import Paper
+from nnfinance.report.exhibit import Paper, averaged
 from nnfinance.report.style import Picture
 from nnfinance.report.tables import Table, label, significant
 from nnfinance.studies import ma2021
@@ -36,7 +37,7 @@ def bp_and_added() -> list[str]:
 def figure_1() -> Picture:
     units = [[f"$a^{layer}_{j + 1}$" for j in range(size)] for layer, size in enumerate([3, 4, 1], 1)]
     weights = {(2, 1, 1): 2, (2, 4, 3): 4, (3, 1, 1): 2, (3, 1, 2): 3, (3, 1, 3): 4, (3, 1, 4): 5}
-    return diagrams.network("A 3-4-1 network, with the six weights that ma2021 lists", units, weights=weights)
+    return diagrams.network("A 3-4-1 network, with the six weights that the text lists", units, weights=weights)
 
 
 @PAPER.shows("Table 1. Price ranges", ALL_STOCKS)
@@ -64,7 +65,7 @@ def side_by_side(stocks: Sequence[Study], labels: dict[str, str]) -> Table:
         scores = stock.score(*labels)
         for model, row in rows.items():
             row += [significant(scores[model].mse), significant(scores[model].mape)]
-    return Table(header, list(rows.values()))
+    return Table(header, list(rows.values()), notes=averaged(stocks[0], list(labels)))
 
 
 @PAPER.shows("Table 2. The models", ALL_STOCKS, every_model)
@@ -121,5 +122,24 @@ def figure_3(stock: Study) -> Picture:
     ax.axhline(e.mean(), color=style.INK, ls="--", label=f"Mean, {e.mean():+.3g}")
     ax.set_ylabel(style.with_unit("$e_t$", stock.data.unit))
     style.dated(ax)
+    style.legend(fig)
+    return fig
+
+
+@PAPER.shows("Extra figure. BP's lag", BANK_OF_CHINA, bp_alone, name="ma2021_lag")
+def lag(stock: Study) -> Picture:
+    data, bp = stock.data, stock.bp
+    fig, axes = style.figure(f"{style.title(data)}: what BP's close fit amounts to, test {data.period}s", 1, 3)
+    panels = [
+        ("Against its target", bp.actual, bp.mean, "Close", "Forecast"),
+        ("Against the last close", bp.last, bp.mean, "Last close", "Forecast"),
+        ("As a change", bp.actual - bp.last, bp.mean - bp.last, "Actual change", "Forecast change"),
+    ]
+    for ax, (title, x, y, x_name, y_name) in zip(axes, panels):
+        ax.plot(x, y, ls="", ms=3, alpha=0.7, **style.look("bp"))
+        ax.axline((x[0], x[0]), slope=1, color=style.GREY, lw=0.8, ls=":", label="Equality")
+        ax.set_title(f"{title}: r = {metrics.correlation(x, y):.3f}")
+        ax.set(xlabel=style.with_unit(x_name, data.unit), ylabel=style.with_unit(y_name, data.unit))
+        ax.set_aspect("equal", adjustable="datalim")
     style.legend(fig)
     return fig

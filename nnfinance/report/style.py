@@ -88,9 +88,14 @@ class Picture(Figure):
         with matplotlib.style.context(["default", RC]):
             pyplot.show()
 
+    def head(self, text: str) -> None:
+        """Set the title, and wrap each of its lines."""
+        lines = [textwrap.fill(line, 95) for line in text.splitlines()]
+        self.suptitle("\n".join(lines), x=0.01, ha="left", parse_math=False)
+
     def remark(self, text: str) -> None:
         """Add a line under the title."""
-        self.suptitle(f"{self.get_suptitle()}\n{textwrap.fill(text, 90)}", x=0.01, ha="left", parse_math=False)
+        self.head(f"{self.get_suptitle()}\n{text}")
 
 
 def png(draw: Callable[..., Picture], *args: Any) -> bytes:
@@ -99,7 +104,7 @@ def png(draw: Callable[..., Picture], *args: Any) -> bytes:
 
 def figure(heading: str, rows: int = 1, columns: int = 1, height: float = 3.6, **sharing: Any) -> tuple[Picture, Any]:
     fig = Picture(figsize=(8, height))
-    fig.suptitle(heading, x=0.01, ha="left", parse_math=False)
+    fig.head(heading)
     return fig, fig.subplots(rows, columns, **sharing)
 
 

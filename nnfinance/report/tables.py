@@ -16,6 +16,7 @@ LABELS = {
     "daily-bp": "BP on daily series",
     "pca-bp": "PCA-BP",
     "ica-bp": "ICA-BP",
+    "ica-bp-all": "ICA-BP-all",
     "grnn-static": "Static GRNN",
     "svr-linear": "Linear SVR",
     "svr-polynomial": "Polynomial SVR",

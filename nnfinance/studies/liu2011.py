@@ -38,6 +38,7 @@ class Settings(BaseSettings):
     epochs: int = given(1000, "the most passes through the training rows")
     threshold: float = given(1e-4, "the error at which training stops, here on the scaled target")
     components: int | None = given(2, "the principal components kept; None for the 85% rule")
+    dropped: int = given(1, "the independent components that are dropped, noisiest first")
 
     output: bp.Output = ours("linear", "the output unit; the paper's is a sigmoid, whose target is scaled to 0.1–0.9")
     optimiser: Optimiser = ours("sgd", "train by the paper's gradient descent, or by Levenberg-Marquardt")
@@ -47,6 +48,7 @@ class Settings(BaseSettings):
     scaling: Literal["training", "all"] = ours("training", "the rows that scaling, PCA and ICA see")
     scheme: ica.Scheme = ours("deflation", "whether FastICA finds the components one by one or together")
     starts: int = ours(40, "FastICA's starts, of which the one whose noise has the least RHD is kept")
+    tolerance: float = ours(1e-4, "FastICA stops when 1 − |cos| of its last turn is smaller")
     batch_size: int = ours(32, "the samples in a mini-batch")
     runs: int = ours(10, "how many networks are trained; the forecast is their mean")
     volatile: float = ours(0.1, "the share of test days, those with the largest moves, that count as volatile")
@@ -106,15 +108,22 @@ def principal_components(train: Rows, test: Rows, settings: Settings) -> Split:
 def find_noise(train: Rows, test: Rows, settings: Settings) -> rhd.Denoised:
     """§3.2: ICA of the series, and the component that RHD calls noise."""
     X = rows_to_fit_on(train.X, test.X, settings.looks_ahead)
-    return rhd.denoise(X, settings.seed, settings.starts, settings.scheme)
+    return rhd.denoise(X, settings.seed, settings.starts, settings.scheme, settings.tolerance)
 
 
 def independent_components(train: Rows, test: Rows, settings: Settings) -> Split:
     """§3.2: the independent components, less the noise."""
     denoised = find_noise(train, test, settings)
-    train, test = transformed(train, test, denoised.transform)
+    if settings.dropped >= len(denoised.order):
+        raise Refusal(f"dropped is {settings.dropped}, which leaves none of the {len(denoised.order)} components")
+    train, test = transformed(train, test, partial(denoised.transform, dropped=settings.dropped))
     test = replace(test, converged=denoised.sources.converged)
     return all_series(train, test, settings)
+
+
+def all_independent_components(train: Rows, test: Rows, settings: Settings) -> Split:
+    """Not in the paper: keep the noise too, to see whether dropping it helps."""
+    return independent_components(train, test, settings.but(dropped=0))
 
 
 # Tables 4 and 5, and Figures 6 and 7. An entry is BP(what the network is fed), or any function of
@@ -124,6 +133,8 @@ MODELS: dict[str, Model] = {
     "pca-bp": BP(principal_components),
     "ica-bp": BP(independent_components),
 }
+# Tables 4 and 5 only.
+CONTROLS: dict[str, Model] = {"ica-bp-all": BP(all_independent_components)}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -136,7 +147,7 @@ class Study(BaseStudy):
 
     @property
     def models(self) -> Mapping[str, Model]:
-        return MODELS
+        return MODELS | CONTROLS
 
     @property
     def daily(self) -> dict[str, Array]:
@@ -179,12 +190,6 @@ class Study(BaseStudy):
         return find_noise(*self.split, self.settings)
 
     @cached_property
-    def removal(self) -> list[int]:
-        """The independent components, noisiest first."""
-        sources = self.denoised.sources
-        return rhd.tna_order(self.series, sources.mixing, sources.transform(self.series))
-
-    @cached_property
     def negentropy(self) -> Array:
         return ica.contrast_negentropy(self.denoised.sources.transform(self.series).T, ica.LogCosh())
 
@@ -195,13 +200,14 @@ class Study(BaseStudy):
         """The log return of each test day."""
         return metrics.log_return(self.data.prices.close[-self.data.test - 1 :])
 
-    def largest(self, values: Array) -> NDArray[np.bool_]:
-        """Mark the test days whose values are the largest in size. By their returns, those are the volatile days."""
-        days = max(round(self.settings.volatile * len(values)), 1)
-        ranks = np.argsort(np.argsort(-np.abs(values)))
+    @property
+    def volatile(self) -> NDArray[np.bool_]:
+        """Mark the test days whose returns are the largest in size."""
+        days = max(round(self.settings.volatile * self.data.test), 1)
+        ranks = np.argsort(np.argsort(-np.abs(self.returns)))
         return ranks < days
 
-    def on_volatile_days(self, name: str) -> float:
-        """Give the share of a model's largest relative errors that fall on volatile days."""
-        errors = metrics.relative_error(self[name].actual, self[name].mean)
-        return float(self.largest(self.returns)[self.largest(errors)].mean())
+    def volatile_ratio(self, name: str) -> float:
+        """Give a model's mean absolute relative error on the volatile days, over that on the rest."""
+        errors = np.abs(metrics.relative_error(self[name].actual, self[name].mean))
+        return float(errors[self.volatile].mean() / errors[~self.volatile].mean())

@@ -40,8 +40,8 @@ class Settings(BaseSettings):
     beta_600519: float = given(0.0005, "GRNN's β on Kweichow Moutai")
 
     output: bp.Output = ours("linear", "BP's output unit; the paper's is a sigmoid, for which all is scaled to 0.1–0.9")
-    scaling: Literal["training", "window", "all"] = ours(
-        "training", "fitted on the training rows; the same after dividing each window by its mean; or on all rows"
+    scaling: Literal["window", "training", "all"] = ours(
+        "window", "each window over its own mean; or one scale for all, fitted on the training rows or on all rows"
     )
     split: Literal["time", "shuffled"] = ours("time", "whether the test rows are the last, or drawn at random")
     optimiser: Optimiser = ours("sgd", "BP trains by the paper's gradient descent, or by Levenberg-Marquardt")
@@ -59,6 +59,11 @@ class Settings(BaseSettings):
     gamma: float = ours(100.0, "LS-SVM's γ")
     refit: int | None = ours(None, "fit again after so many test rows; None for never")
     seed: int = ours(0, "of the starting weights and the shuffles")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.lags == 1 and self.scaling == "window":
+            raise Refusal("with lags=1, each window divided by its own mean is just 1; set scaling=training too")
 
     @property
     def looks_ahead(self) -> bool:

@@ -40,7 +40,7 @@ def test_no_model_of_compare_looks_ahead(name, protocol, rng, t, refit):
     with pytest.MonkeyPatch.context() as patch:  # every stage, but briefly
         patch.setitem(lineup.GRIDS, protocol, lineup.GRIDS[protocol] | {"epochs": (1, 2), "centres": (1, 2)})
         patch.setattr(tuning, "FOLDS", 2)
-        patch.setattr(rhd, "denoise", lambda X, seed, starts, scheme, denoise=rhd.denoise: denoise(X, seed, 3, scheme))
+        patch.setattr(rhd, "denoise", lambda X, seed, starts, *rest, denoise=rhd.denoise: denoise(X, seed, 3, *rest))
         assert not looks_ahead(EVERY[name], rng, t, protocol=protocol, refit=refit)
 
 

@@ -25,8 +25,6 @@ def made_up(key, seed):
 def small_reproduction():
     """All that `reproduce` computes, briefly trained on made-up prices."""
     with pytest.MonkeyPatch.context() as patch:
-        refitted = {model: replace(settings, epochs=3) for model, settings in reproduction.REFITTED.items()}
-        patch.setattr(reproduction, "REFITTED", refitted)
         patch.setattr(ma2021, "Settings", partial(ma2021.Settings, **BRIEF["ma2021"]))
         patch.setattr(liu2011, "Settings", partial(liu2011.Settings, **BRIEF["liu2011"]))
         return reproduction.run({key: made_up(key, seed) for seed, key in enumerate(KEYS)}, 0, in_turn)

@@ -18,13 +18,19 @@ from tests.evidence.conftest import BRIEF, made_up
 PAPERS = {"ma2021": ma2021, "liu2011": liu2011}
 
 
-@pytest.mark.parametrize("paper", PAPERS)
-def test_six_readings_are_sound_and_the_first_is_our_default(paper):
+@pytest.mark.parametrize(("paper", "sound"), [("ma2021", 4), ("liu2011", 6)])
+def test_only_the_last_reading_looks_ahead_and_the_first_is_our_default(paper, sound):
     settings = [PAPERS[paper].Settings(**reading.settings) for reading in READINGS[paper]]
-    assert len(set(settings)) == 7
+    assert len(set(settings)) == sound + 1
     assert settings[0] == PAPERS[paper].Settings()
-    assert [each.looks_ahead for each in settings] == [False] * 6 + [True]
-    assert [reading.looks_ahead for reading in READINGS[paper]] == [False] * 6 + [True]
+    assert [each.looks_ahead for each in settings] == [False] * sound + [True]
+    assert [reading.looks_ahead for reading in READINGS[paper]] == [False] * sound + [True]
+
+
+def test_ica_with_nothing_dropped_runs_only_on_our_reading_of_the_papers_periods(small_reproduction):
+    result = small_reproduction
+    entries = select(result.readings + result.periods + result.controls, model="ica-bp-all")
+    assert {(entry["reading"], entry.get("end")) for entry in entries} == {("ours, 40 starts", None)}
 
 
 def test_each_reading_has_nine_seeds_that_the_next_seed_does_not_share(small_reproduction):
@@ -76,7 +82,7 @@ def test_every_period_but_set_2s_has_a_control_with_other_scores(small_reproduct
 
 def test_only_our_reading_is_ranked_among_the_random_walks(small_reproduction):
     ranked = [entry for entry in small_reproduction.readings if "lead_p" in entry]
-    assert ranked == select(small_reproduction.readings, dataset="601988", model="bp", reading="ours, one scale")
+    assert ranked == select(small_reproduction.readings, dataset="601988", model="bp", reading="ours, by window")
     by_lead = sorted(ranked, key=lambda entry: -entry["lead"])
     assert [entry["lead_p"] for entry in by_lead] == sorted(entry["lead_p"] for entry in ranked)
 
@@ -84,7 +90,8 @@ def test_only_our_reading_is_ranked_among_the_random_walks(small_reproduction):
 def test_results_json_is_recognised_as_ours_and_keeps_its_keys(small_reproduction):
     text = results.as_json(results.results(small_reproduction))
     assert re.match(folder.REPRODUCE["results.json"], text)
-    assert list(json.loads(text)) == ["data", "seed", "claims", "scores", "variants", "why", "readings", "periods"]
+    keys = ["data", "seed", "versions", "claims", "scores", "variants", "why", "readings", "periods"]
+    assert list(json.loads(text)) == keys
 
 
 def test_the_report_opens_with_five_sentences_and_shows_every_verdict(small_reproduction):
@@ -98,7 +105,7 @@ def test_the_report_opens_with_five_sentences_and_shows_every_verdict(small_repr
     assert set(re.findall(r"\((\w+\.png)\)", text)) <= set(files.NAMES)
 
 
-@pytest.mark.parametrize("draw", files.ON_THE_PAPERS_DATA)
+@pytest.mark.parametrize("draw", files.EVIDENCE[1:])
 def test_the_pictures_of_readings_and_periods_mark_untrained_networks(small_reproduction, draw):
     legend = style.Picture.of(draw, small_reproduction).legends[0]
     assert {"BP", "Last price", "Hollow: untrained"} <= {text.get_text() for text in legend.texts}

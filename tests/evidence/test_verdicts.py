@@ -14,10 +14,10 @@ SERIES = {"ma2021": ["601988", "000002", "600519"], "liu2011": ["set1", "set2"]}
 ERRORS = {
     "ma2021": {"bp": 1, "svr-linear": 1.1, "svr": 1.2, "rbf": 2, "lssvm": 2, "grnn": 3, "grnn-static": 4}
     | {"svr-polynomial": 4, "svr-sigmoid": 4},
-    "liu2011": {"ica-bp": 1, "pca-bp": 2, "bp": 3},
+    "liu2011": {"ica-bp": 1, "pca-bp": 2, "bp": 3, "naive": 4},
 }
 MEASURES = {"beats_naive": True, "lead": 0.5, "lead_p": 0.01, "bias_p": 0.01, "e_negative": 0.7}
-MEASURES |= {"mse_standard_error": 0.2, "two_components": 0.995, "on_volatile_days": 0.6}
+MEASURES |= {"mse_standard_error": 0.2, "two_components": 0.995, "volatile_ratio": 2}
 
 
 def as_claimed(paper):
@@ -60,13 +60,13 @@ def test_every_claim_holds_if_the_scores_are_as_claimed():
         ("ma2021", "BP beats linear", {"model": "svr-linear"}, {"mse": 0.9}, "does not hold"),
         ("ma2021", "Dynamic GRNN", {"model": "grnn-static"}, {"mape": 2}, "does not hold"),
         ("ma2021", "BP is stable", {"model": "bp", "seed": 0}, {"mse": 1.2}, "does not hold"),
-        ("ma2021", "BP only seems", {"reading": "ours, one scale"}, {"lead_p": 0.2}, "no evidence"),
-        ("ma2021", "BP's bias", {"reading": "ours, one scale"}, {"bias_p": 0.2}, "no evidence"),
+        ("ma2021", "BP only seems", {"reading": "ours, by window"}, {"lead_p": 0.2}, "no evidence"),
+        ("ma2021", "BP's bias", {"reading": "ours, by window"}, {"bias_p": 0.2}, "no evidence"),
         ("liu2011", "Two principal", {"dataset": "set2"}, {"two_components": 0.98}, "does not hold"),
         ("liu2011", "ICA-BP is the best", {"model": "ica-bp", "dataset": "set1"}, {"r": 0.1}, "does not hold"),
         ("liu2011", "PCA-BP beats BP", {"model": "bp", "reading": "ours, 40 starts"}, {"mae": 0.1}, "depends"),
         ("liu2011", "ICA-BP's lead", {"model": "ica-bp", "dataset": "set2"}, {"rmse": 9}, "does not hold"),
-        ("liu2011", "The errors are", {"model": "bp"}, {"on_volatile_days": 0.5}, "does not hold"),
+        ("liu2011", "The errors are", {"model": "bp"}, {"volatile_ratio": 0.9}, "does not hold"),
     ],
 )
 def test_a_claim_is_judged_whole(paper, claim, where, change, verdict):
@@ -75,7 +75,7 @@ def test_a_claim_is_judged_whole(paper, claim, where, change, verdict):
 
 def test_the_reading_that_looks_ahead_is_counted_and_decides_nothing():
     verdict = verdict_on("BP is the best", spoiled("ma2021", {"mse": 9}, model="bp", reading="ours, shuffled"))
-    assert (verdict.verdict, verdict.sound, verdict.looking_ahead) == ("holds", (6, 6), (0, 1))
+    assert (verdict.verdict, verdict.sound, verdict.looking_ahead) == ("holds", (4, 4), (0, 1))
 
 
 def test_the_reason_names_the_choice_that_decides():
@@ -106,4 +106,4 @@ def test_periods_are_counted_by_rmse_alone():
         for end, bp in [("2011", 3), ("2012", 1), ("2013", 5)]
         for model, rmse in [("bp", bp), ("pca-bp", 2)]
     ]
-    assert claims.count_periods(claims.liu2011.PCA_BEATS_BP.on_one_period, entries) == (2, 3)
+    assert claims.count_periods(claims.liu2011.pca_beats_bp, entries) == (2, 3)

@@ -25,7 +25,7 @@ def test_the_papers_have_thirteen_figures_and_nine_tables():
 
 @pytest.mark.parametrize(
     ("name", "shapes"),
-    [("liu2011_fig03", []), ("ma2021_fig01", []), ("liu2011_fig09", [(2, 9)]), ("ma2021_fig02", [(3, 9)])],
+    [("liu2011_fig03", []), ("ma2021_fig01", []), ("liu2011_fig09", [(2, 9)]), ("ma2021_lag", [(3, 9)])],
 )
 def test_a_figure_trains_only_the_networks_that_it_shows(name, shapes, monkeypatch):
     trained = []
@@ -60,6 +60,9 @@ def test_a_figure_says_what_was_changed_and_that_it_is_the_sample():
         ("liu2011_fig09", {"epochs": None}, "epochs must be a whole number"),
         ("liu2011_fig09", {"volatile": 1.5}, "volatile must be a share"),
         ("liu2011_fig09", {"components": 9}, "components is 9, but there are only 5"),
+        ("liu2011_fig10", {"dropped": 5}, "leaves none of the 5 components"),
+        ("liu2011_fig10", {"tolerance": 0}, "tolerance must be a positive number"),
+        ("ma2021_fig02", {"lags": 1}, "scaling=training"),
         ("ma2021_fig02", {"eta": "fast"}, "eta must be a positive number"),
         ("ma2021_fig02", {"lags": 400}, "lags is 400, over the limit"),
         ("ma2021_fig02", {"runs": 50_000}, "runs is 50,000, over the limit"),
@@ -139,8 +142,8 @@ def test_figure_1_draws_the_network_that_would_be_trained(monkeypatch):
     def three_series(train, test, settings):
         return liu2011.all_series(replace(train, X=train.X[:, :3]), replace(test, X=test.X[:, :3]), settings)
 
-    assert nnfinance.figure("liu2011_fig01", hidden=40, eta=0.5).get_suptitle().splitlines()[::2] == [
-        "The BP network, 5-40-1",
+    assert nnfinance.figure("liu2011_fig01", hidden=40).get_suptitle().splitlines()[::2] == [
+        "liu2011, Figure 1. The BP network, 5-40-1",
         "With hidden=40",
     ]
     monkeypatch.setitem(liu2011.MODELS, "bp", BP(three_series))
@@ -154,3 +157,36 @@ def test_a_models_name_stays_text(monkeypatch):
     figure = nnfinance.figure("liu2011_fig06", epochs=1, runs=1, starts=1)
     assert figure.png(20).startswith(b"\x89PNG")  # bad mathtext would raise
     assert any("_my" in text.get_text() for text in figure.legends[0].texts)
+
+
+def test_one_lag_works_with_one_scale_even_for_a_model_that_never_reads_the_scaling():
+    assert "lags=1, scaling=training" in nnfinance.table("ma2021_table2", lags=1, scaling="training", epochs=1).caption
+
+
+def test_ica_with_nothing_dropped_is_in_the_tables_and_not_in_the_figures():
+    quick = {"epochs": 2, "runs": 2, "starts": 2}
+    usual = {row[0]: row[1:] for row in nnfinance.table("liu2011_table4", **quick).rows}
+    whole = {row[0]: row[1:] for row in nnfinance.table("liu2011_table4", dropped=0, **quick).rows}
+    assert usual["ICA-BP"] != usual["ICA-BP-all"] == whole["ICA-BP"] == whole["ICA-BP-all"]
+    assert len(nnfinance.figure("liu2011_fig06", **quick).axes) == 3
+
+
+def test_figures_8_to_10_share_a_scale_unless_that_would_clip_a_bar():
+    def error_panel(number, epochs):
+        return nnfinance.figure(f"liu2011_fig{number:02}", epochs=epochs, runs=1, starts=2, eta=0.01).axes[1]
+
+    assert len({error_panel(number, 60).get_ylim() for number in (8, 9, 10)}) == 1
+    untrained = error_panel(8, 1)
+    heights = [bar[1, 1] for bar in untrained.collections[0].get_segments()]
+    assert untrained.get_ylim()[0] < min(heights) < max(heights) < untrained.get_ylim()[1]
+    assert "wider scale" in untrained.figure.get_suptitle()
+
+
+@pytest.mark.parametrize(("share", "worth"), [(0.001, "by no more than chance"), (0.9, "by more than chance")])
+def test_an_error_under_the_last_prices_comes_with_what_it_is_worth(share, worth, monkeypatch):
+    def cheat(train, test, settings):
+        return test.forecast(test.last + share * (test.actual - test.last))
+
+    monkeypatch.setitem(liu2011.MODELS, "cheat", cheat)
+    (note,) = [note for note in nnfinance.table("liu2011_table4", epochs=1, starts=1).notes if "cheat" in note]
+    assert note.endswith(f", {worth}.")

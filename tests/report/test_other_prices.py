@@ -35,7 +35,7 @@ def test_a_file_is_cut_at_the_end_adjusted_and_tested_on_its_last_fifth(saved, r
 
 def test_the_papers_other_series_can_stand_in_and_keep_their_own_published_values(papers_folder):
     figure = nnfinance.figure("ma2021_fig02", papers_folder, prices="600519", epochs=1, runs=1)
-    assert figure.get_suptitle().startswith("Kweichow Moutai")
+    assert figure.get_suptitle().startswith("ma2021, Figure 2. Kweichow Moutai")
     quick = {"epochs": 1, "runs": 1, "starts": 1}
     assert "70.8551" in str(nnfinance.table("liu2011_table4", papers_folder, prices="set2", **quick))
     assert "Published" not in str(nnfinance.table("liu2011_table4", papers_folder, end="2015-12-31", **quick))

@@ -38,11 +38,15 @@ def test_the_exact_reference_numbers(studies):
     assert shares == pytest.approx([0.99582, 0.99341], abs=5e-6)
 
 
-@pytest.mark.parametrize(
-    ("model", "mape"), [("bp", [2.1, 8.7, 28]), ("svr-linear", [2.0, 4.5, 2.7]), ("svr", [2.0, 19, 47])]
-)
-def test_the_approximate_reference_numbers(studies, model, mape):
-    assert [studies[key].scores[model].mape for key in datasets.STOCKS] == pytest.approx(mape, rel=0.05)
+def test_the_approximate_reference_numbers(studies):
+    assert [studies[key].scores["bp"].mape for key in datasets.STOCKS] == pytest.approx([1.77, 4.30, 2.56], abs=0.01)
+    assert sum(studies[key].scores[model].mape < 5 for key in datasets.STOCKS for model in ma2021.FIVE) == 14
+    assert [studies[key].scores["ica-bp"].rmse for key in datasets.SETS] == pytest.approx([76.16, 62.96], abs=0.1)
+
+
+def tolerance(model):
+    """RBF's training follows the signs of gradients, so another processor's rounding can send it another way."""
+    return 0.2 if model == "rbf" else 1e-3
 
 
 def test_the_committed_scores_are_what_the_code_gives(studies):
@@ -50,8 +54,7 @@ def test_the_committed_scores_are_what_the_code_gives(studies):
     fresh["changes"] = {key: reproduction.on_changes(study) for key, study in studies.items()}
     assert len(COMMITTED["scores"]) == 62
     for entry in COMMITTED["scores"] + COMMITTED["variants"]:
-        # RBF's training follows the signs of gradients, so another processor's rounding can send it another way.
-        expected = pytest.approx(entry["rmse"], rel=0.2 if entry["model"] == "rbf" else 1e-3)
+        expected = pytest.approx(entry["rmse"], rel=tolerance(entry["model"]))
         assert fresh[entry["protocol"]][entry["dataset"]][entry["model"]].rmse == expected
 
 
@@ -62,14 +65,15 @@ def test_the_committed_scores_are_what_the_code_gives(studies):
         ("readings", "000002", "lssvm", "ours, shuffled"),
         ("readings", "set1", "ica-bp", "ours, one start"),
         ("periods", "000002", "grnn", "ours, one scale"),
-        ("periods", "set1", "pca-bp", "to convergence, 40 starts"),
+        ("periods", "set1", "pca-bp", "Levenberg-Marquardt, 40 starts"),
+        ("readings", "set1", "ica-bp-all", "ours, 40 starts"),
     ],
 )
 def test_a_committed_entry_is_what_its_settings_give(papers_folder, table, key, model, reading):
-    entry = select(COMMITTED[table], dataset=key, model=model, reading=reading)[-1]
+    entry = select(COMMITTED[table], dataset=key, model=model, reading=reading)[0]
     data = datasets.load(key, papers_folder, end=entry.get("end"))
     study = PAPERS[key].Study(data, PAPERS[key].Settings(**entry["settings"]))
-    assert study.score(model)[model].rmse == pytest.approx(entry["rmse"], rel=1e-3)
+    assert study.score(model)[model].rmse == pytest.approx(entry["rmse"], rel=tolerance(model))
 
 
 def test_the_pinned_files_hold_71_other_periods(studies):

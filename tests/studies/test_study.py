@@ -127,3 +127,11 @@ def test_however_a_model_reads_a_setting_it_is_fitted_again_when_that_differs(re
     studies = [liu2011.Study(data, liu2011.Settings().but(eta=eta)) for eta in (0.5, 0.7)]
     first, second = stacking.forecasts("mine", studies)
     assert_allclose(second.mean - first.mean, 0.2)
+
+
+@pytest.mark.parametrize("dropped", [0, 1, 3])
+def test_components_are_dropped_in_tnas_order(dropped):
+    study = liu2011.Study(dataset(), liu2011.Settings(starts=2, dropped=dropped))
+    fed, _ = liu2011.independent_components(*study.split, study.settings)
+    kept = sorted(study.denoised.order[dropped:])
+    assert_allclose(fed.X, study.denoised.sources.transform(study.series)[:, kept], atol=1e-6)

@@ -2,10 +2,9 @@
 
 from nnfinance.evidence.trials import Outcome, Outcomes
 from nnfinance.evidence.verdicts import Claim, Tried, ranking
-from nnfinance.studies.liu2011 import THREE, Settings
+from nnfinance.studies.liu2011 import THREE
 
 CRITERIA = ("mae", "rmse", "r")
-MOSTLY = 0.5  # our threshold for the share of the largest errors that fall on volatile days
 
 
 def two_components(index: Outcome) -> float:
@@ -34,32 +33,22 @@ def about_the_lead(tried: Tried) -> str:
     )
 
 
-def shares_on_volatile_days(sets: Outcomes) -> list[float]:
-    return [sets["set2"].median(model, "on_volatile_days") for model in THREE]
+def volatile_ratios(sets: Outcomes) -> list[float]:
+    return [sets["set2"].median(model, "volatile_ratio") for model in THREE]
 
 
 def about_volatile_days(tried: Tried) -> str:
-    shares = [share for sets in tried.outcomes for share in shares_on_volatile_days(sets)]
+    ratios = volatile_ratios(tried.ours)
     return (
-        f"By model and reading, {min(shares):.0%} to {max(shares):.0%} of the largest errors fall on them; "
-        f"we ask for over {MOSTLY:.0%} from all three models, and chance would give {Settings().volatile:.0%}."
+        f"All three models' are larger there {tried.when}, by default {min(ratios):.1f} to {max(ratios):.1f} times. "
+        f"The last price's are larger too, {tried.ours['set2'].median('naive', 'volatile_ratio'):.1f} times."
     )
 
 
-ICA_IS_BEST = ranking(
-    "ICA-BP is the best of the three",
-    "First on each set",
-    lambda index: index.is_first("ica-bp", THREE),
-    says="ICA-BP is best",
-    series="sets",
-)
-PCA_BEATS_BP = ranking(
-    "PCA-BP beats BP",
-    "Ahead on each set",
-    lambda index: index.beats("pca-bp", "bp"),
-    says="PCA-BP beats BP",
-    series="sets",
-)
+def pca_beats_bp(index: Outcome) -> bool:
+    return index.beats("pca-bp", "bp")
+
+
 CLAIMS = (
     Claim(
         "Two principal components carry 99%",
@@ -67,8 +56,14 @@ CLAIMS = (
         lambda sets: all(two_components(index) > 0.99 for index in sets.values()),
         about_components,
     ),
-    ICA_IS_BEST,
-    PCA_BEATS_BP,
+    ranking(
+        "ICA-BP is the best of the three",
+        "First on each set",
+        lambda index: index.is_first("ica-bp", THREE),
+        says="ICA-BP is best",
+        series="sets",
+    ),
+    ranking("PCA-BP beats BP", "Ahead on each set", pca_beats_bp, says="PCA-BP beats BP", series="sets"),
     Claim(
         "ICA-BP's lead over PCA-BP narrows on Set 2",
         "By MAE and RMSE, PCA-BP's error less ICA-BP's is positive on Set 1, and smaller in size on Set 2",
@@ -77,8 +72,8 @@ CLAIMS = (
     ),
     Claim(
         "The errors are largest on volatile days",
-        "On Set 2, over half of each model's largest relative errors fall on as many volatile days",
-        lambda sets: min(shares_on_volatile_days(sets)) > MOSTLY,
+        "On Set 2, each model's mean absolute relative error is larger on the volatile days than on the rest",
+        lambda sets: min(volatile_ratios(sets)) > 1,
         about_volatile_days,
     ),
 )

@@ -17,13 +17,16 @@ def svr_is_a_distant_second(stock: Outcome) -> bool:
     return stock.beats("bp", "svr", margin=1.1) and stock.is_first("svr", ["rbf", "grnn", "lssvm"])
 
 
-def largest_mape(stocks: Outcomes) -> float:
-    return max(stock.median(model, "mape") for stock in stocks.values() for model in FIVE)
+def mapes(stocks: Outcomes) -> list[float]:
+    return [stock.median(model, "mape") for stock in stocks.values() for model in FIVE]
+
+
+def count_mapes(stocks: Outcomes) -> str:
+    return f"{sum(mape < PUBLISHED_MAPE for mape in mapes(stocks))} of the {len(mapes(stocks))}"
 
 
 def about_mape(tried: Tried) -> str:
-    largest = [largest_mape(stocks) for stocks in tried.outcomes]
-    return f"The largest is {largest[0]:.0f}% under our reading, and {min(largest):.1f}% under the most favourable."
+    return f"Under our reading {count_mapes(tried.ours)} are, and the largest is {max(mapes(tried.ours)):.1f}%."
 
 
 def wins(stocks: Outcomes) -> int:
@@ -35,7 +38,7 @@ def about_wins(tried: Tried) -> str:
     most = max(wins(stocks) for stocks in tried.outcomes)
     count = f"at most {most}" if most else "none"
     forecasts = len(FIVE) * len(tried.ours)
-    return f"Of the {forecasts} forecasts, {count} beat the last price by more than chance, whatever the settings."
+    return f"Of the {forecasts} forecasts, {count} beat the last price by more than chance in our readings."
 
 
 def instability(stocks: Outcomes) -> float:
@@ -74,15 +77,14 @@ def about_bias(tried: Tried) -> str:
     )
 
 
-BP_IS_BEST = ranking(
-    "BP is the best model",
-    "First of the five on each stock",
-    lambda stock: stock.is_first("bp", FIVE),
-    says="BP is best",
-    series="stocks",
-)
 CLAIMS = (
-    BP_IS_BEST,
+    ranking(
+        "BP is the best model",
+        "First of the five on each stock",
+        lambda stock: stock.is_first("bp", FIVE),
+        says="BP is best",
+        series="stocks",
+    ),
     ranking(
         "GRNN is the worst",
         "Last of the five on each stock",
@@ -100,7 +102,7 @@ CLAIMS = (
     Claim(
         "Every MAPE is under 5%",
         "The largest of the five models, on any stock, is under 5%",
-        lambda stocks: largest_mape(stocks) < PUBLISHED_MAPE,
+        lambda stocks: max(mapes(stocks)) < PUBLISHED_MAPE,
         about_mape,
     ),
     Claim(
