@@ -15,14 +15,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nnfinance.numerics import Array, Indices, checks, training
+from nnfinance.numerics import Array, Indices, checks, failures, layers
+from nnfinance.numerics import Layers as Layers
 from nnfinance.numerics.batches import MiniBatches
 from nnfinance.numerics.blocks import blocks, dot
-from nnfinance.numerics.stopping import WorstSamples
+from nnfinance.numerics.samples import Samples
 
 Output = Literal["linear", "sigmoid"]
 Step = Literal["mean", "sum"]
-Layers = Sequence[Array]
 
 
 @np.errstate(over="ignore")  # far to the left exp is inf, and 1/inf is the right answer, 0
@@ -226,6 +226,7 @@ class Network:
         return forward(self.weights, self.biases, x, self.slope, self.output)
 
     @cached_property
+    @np.errstate(over="ignore", invalid="ignore")  # a run that diverges is reported by `train`
     def cost(self) -> Array:
         """Each run's Eq. (4) on the training rows."""
         return quadratic_cost(self._last_layer(self.x), self.y)
@@ -268,22 +269,21 @@ def train(
     or ends saturated.
     """
     checks.settings(eta=eta, epochs=epochs, slope=slope, output=output, threshold=threshold)
-    data = training.Samples(X, y, hidden, runs, seed)
+    data = Samples(X, y, hidden, runs, seed)
     batches = MiniBatches(data, batch_size)
-    worst = WorstSamples(data)
     w, b = map(batches.laid_out, data.initial_weights())
     live = np.ones(data.runs, dtype=bool)  # the runs that have not reached the threshold
     trained = np.zeros(data.runs, dtype=np.intp)  # each run's epochs so far
     for _ in range(epochs):
         with np.errstate(over="ignore", invalid="ignore"):  # a run that diverges is reported next
-            w, b = train_epoch(w, b, batches.shuffled(), training.rate_per_run(live, eta), slope, output, step)
-        training.refuse_overflow(b[-1])
+            w, b = train_epoch(w, b, batches.shuffled(), layers.rate_per_run(live, eta), slope, output, step)
+        failures.refuse_overflow(b[-1])
         trained = trained + live
-        weights, biases = training.with_axis_of_runs(w), training.with_axis_of_runs(b)
+        weights, biases = layers.with_axis_of_runs(w), layers.with_axis_of_runs(b)
         network = Network(weights, biases, slope, output, trained, data.x, data.y)
         yield network
         if threshold:
-            live = _still_live(network, live, threshold, worst)
+            live = live & still_training(network.cost, threshold)
             if not live.any():
                 break
     _refuse_failure(network)
@@ -311,25 +311,14 @@ def fit(
     return deque(networks, maxlen=1)[0]
 
 
-@np.errstate(over="ignore", invalid="ignore")  # a run that diverges is reported by `train`
-def _still_live(network: Network, live: NDArray[np.bool_], threshold: float, worst: WorstSamples) -> NDArray[np.bool_]:
-    """Apply `still_training` to the live runs. A few samples are often enough to show that all of them go on."""
-    at_least = worst.share * quadratic_cost(network.activations(worst.x)[-1], worst.y)
-    if still_training(at_least, threshold)[live].all():
-        return live
-    a = network._last_layer(network.x)
-    worst.choose(a)
-    return live & still_training(quadratic_cost(a, network.y), threshold)
-
-
 @np.errstate(over="ignore", invalid="ignore")  # a cost that overflows is a divergence
 def _refuse_failure(network: Network) -> None:
     """Raise `TrainingFailed` if a run has diverged, or has saturated so that it predicts one number."""
-    training.refuse_divergence(network.cost, network.y)
+    failures.refuse_divergence(network.cost, network.y)
     every = network.x.shape[-1] // 500 + 1  # a few hundred samples are enough to tell
     a = network.activations(network.x[..., ::every])
     squashed = a[1:-1] if network.output == "linear" else a[1:]
-    training.refuse_saturation(a[-1], network.y, [sigmoid_derivative(a_l, network.slope) for a_l in squashed])
+    failures.refuse_saturation(a[-1], network.y, [sigmoid_derivative(a_l, network.slope) for a_l in squashed])
 
 
 def _is_linear(output: Output) -> bool:

@@ -33,8 +33,8 @@ def reproduce(data: Path | None = None, download: bool = False, out: Path | None
     from nnfinance.data import datasets
     from nnfinance.evidence import files, reproduction
     from nnfinance.numerics import checks
-    from nnfinance.numerics.workers import workers
     from nnfinance.report import folder
+    from nnfinance.workers import workers
 
     checks.count("--seed", seed, least=0)
     found = datasets.locate(data, download)
@@ -53,9 +53,9 @@ def reproduce(data: Path | None = None, download: bool = False, out: Path | None
 
 def show(kind: str, names: Sequence[str] = (), settings: Sequence[str] = (), out: Path = Path(), **data: Any) -> int:
     """`figure` and `table`."""
-    from nnfinance.numerics.workers import workers
     from nnfinance.report import catalogue, folder
     from nnfinance.report.request import Request
+    from nnfinance.workers import workers
 
     if not names:
         print(*catalogue.listing(kind), sep="\n\n")

@@ -137,7 +137,7 @@ def fit(X: ArrayLike, y: ArrayLike, kernel: Kernel | None = None, gamma: float =
 
     plane = None
     with bordered.blaming(gamma):  # if the system is singular to rounding
-        if len(X) <= bordered.SHORT:
+        if len(X) <= bordered.MOST_AS_PRINTED:
             alpha, b = solve_dual(kernel, X, y, gamma)  # (17)
         elif kernel.linear and X.shape[1] < len(X):
             alpha, b = solve_primal(X, y, gamma)  # (14), where φ(X) is X

@@ -17,7 +17,8 @@ from numpy.typing import ArrayLike
 
 from nnfinance import bp
 from nnfinance.bp import Layers, Output
-from nnfinance.numerics import Array, checks, limits, memory, training
+from nnfinance.numerics import Array, checks, failures, layers, limits, memory
+from nnfinance.numerics.samples import Samples
 
 FIRST_MU = 1e-3
 SMALLEST_MU = 1e-20  # so that μ never rounds to 0, from where multiplying could not raise it
@@ -104,7 +105,7 @@ def _step_that_lowers_the_cost(
     H, g = normal_equations(jacobian(w, a, slope, output), (a[-1] - y).ravel())
     while mu <= LARGEST_MU:
         with suppress(np.linalg.LinAlgError):  # H is singular, and μ still too small to mend that
-            new_w, new_b = training.moved(w, b, damped_step(H, g, mu))
+            new_w, new_b = layers.moved(w, b, damped_step(H, g, mu))
             new_a = bp.forward(new_w, new_b, a[0], slope, output)
             if bp.quadratic_cost(new_a[-1], y) < cost:
                 return new_w, new_b, new_a, mu
@@ -130,14 +131,14 @@ def train(
     run much worse than a linear regression.
     """
     checks.settings(iterations=iterations, slope=slope, output=output)
-    data = training.Samples(X, y, hidden, runs, seed)
+    data = Samples(X, y, hidden, runs, seed)
     limits.require("marquardt weights", data.parameters)
     jacobian_size = data.parameters * data.outputs * data.n
     limits.require("marquardt jacobian", jacobian_size)
     memory.expect(jacobian_size)
 
     w, b = data.initial_weights()
-    latest = [training.one_run(w, b, run) for run in range(data.runs)]
+    latest = [layers.one_run(w, b, run) for run in range(data.runs)]
     descents = [descend(*latest[run], *data.of_run(run), slope, output) for run in range(data.runs)]
     steps = np.zeros(data.runs, dtype=np.intp)
     for iteration in range(iterations):
@@ -149,10 +150,10 @@ def train(
                 any_moved = True
         if not any_moved and iteration > 0:  # a start that cannot be improved is still yielded once
             break
-        network = bp.Network(*training.all_runs(latest), slope, output, steps.copy(), data.x, data.y)
+        network = bp.Network(*layers.all_runs(latest), slope, output, steps.copy(), data.x, data.y)
         yield network
     for run, cost in enumerate(network.cost):
-        training.refuse_poor_fit_to_large_values(cost, *data.of_run(run))
+        failures.refuse_poor_fit_to_large_values(cost, *data.of_run(run))
 
 
 def fit(

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from nnfinance.kernels import Gaussian, Kernel, Linear
 from nnfinance.numerics import Array, Indices, checks
 from nnfinance.numerics.kernel import expand, prepare
-from nnfinance.numerics.svr_solver import Solver
+from nnfinance.numerics.svr.solver import Solver
 
 
 def linear_predictor(X: Array, w: Array, b: float) -> Array:

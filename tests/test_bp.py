@@ -107,16 +107,16 @@ def test_quadratic_cost_is_half_the_mean_squared_norm(drawn):
 def test_output_delta_is_the_cost_gradient_by_z(drawn, slope):
     z, y = drawn
     assert gradcheck.check(lambda z: bp.quadratic_cost(z, y), bp.output_delta(z, y), z).passed
-    delta = bp.output_delta(expit(slope * z), y, slope, "sigmoid")
-    assert gradcheck.check(lambda z: bp.quadratic_cost(expit(slope * z), y), delta, z).passed
+    delta = bp.output_delta(bp.sigmoid(z, slope), y, slope, "sigmoid")
+    assert gradcheck.check(lambda z: bp.quadratic_cost(bp.sigmoid(z, slope), y), delta, z).passed
 
 
 @pytest.mark.gradcheck
 @given(at_random(shaped("jk", "j1", "k1")), slopes)
 def test_hidden_delta_is_the_chain_rule(drawn, slope):
     w, delta, z = drawn
-    carried = bp.hidden_delta(w, delta, expit(slope * z), slope)
-    assert gradcheck.check(lambda z: (delta * (w @ expit(slope * z))).sum(), carried, z).passed
+    carried = bp.hidden_delta(w, delta, bp.sigmoid(z, slope), slope)
+    assert gradcheck.check(lambda z: (delta * (w @ bp.sigmoid(z, slope))).sum(), carried, z).passed
 
 
 @given(shaped("jm", "km"))
@@ -193,7 +193,7 @@ def test_hidden_size_rules(inputs, outputs):
     radicand = 4300 * outputs * inputs + 1200 * outputs**2 + 25400 * inputs + 7700 * outputs + 3500  # exact, × 100²
     m = bp.hidden_size_ma(inputs, outputs)
     assert (100 * m - 51) ** 2 <= radicand < (100 * m + 49) ** 2
-    assert bp.hidden_size_liu(inputs + 1) - bp.hidden_size_liu(inputs) == 2
+    assert divmod(bp.hidden_size_liu(inputs), 2) == (inputs, 1)  # two units for each input, and one more
 
 
 def test_hidden_sizes_are_those_of_the_papers():

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.neural_network import MLPRegressor
 
 from nnfinance import bp, gradcheck
-from nnfinance.numerics.training import TrainingFailed
+from nnfinance.numerics.failures import TrainingFailed
 from tests.strategies import lagged, regression, seeds, sizes
 
 X, Y = regression(np.random.default_rng(0))

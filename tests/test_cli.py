@@ -15,11 +15,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import nnfinance
-from nnfinance import bp, cli
+from nnfinance import bp, cli, workers
 from nnfinance.data import datasets
 from nnfinance.evidence import files as report
 from nnfinance.evidence import reproduction
-from nnfinance.numerics import workers
 from nnfinance.report import folder
 from nnfinance.studies import liu2011, ma2021
 from tests.strategies import market

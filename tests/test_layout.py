@@ -10,6 +10,7 @@ PACKAGE = Path(nnfinance.__file__).parent
 EQUATIONS = ["bp", "rbf", "grnn", "kernels", "svr", "lssvm", "ica", "rhd", "pca", "marquardt", "metrics", "gradcheck"]
 LOWEST_FIRST = [
     ["errors"],
+    ["workers"],
     ["numerics"],
     EQUATIONS,
     ["forecast", "data"],

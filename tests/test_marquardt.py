@@ -11,7 +11,8 @@ from scipy.optimize import least_squares
 from scipy.special import expit
 
 from nnfinance import bp, gradcheck, marquardt
-from nnfinance.numerics.training import TrainingFailed, moved
+from nnfinance.numerics.failures import TrainingFailed
+from nnfinance.numerics.layers import moved
 from tests.strategies import lagged, regression, rngs, seeds, slopes
 from tests.test_bp import at_random, networks, outputs, shaped
 

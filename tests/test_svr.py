@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose
 from sklearn.svm import SVR
 
 from nnfinance import kernels, svr
-from nnfinance.numerics import gram, limits
+from nnfinance.numerics import limits
+from nnfinance.numerics.svr import gram
 from tests.strategies import arrays, lagged, regression, rngs
 
 PEERS = {

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from nnfinance.errors import Refusal
+
 
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
@@ -33,3 +35,16 @@ def write(folder: Path, files: Mapping[str, bytes]) -> None:
             except PermissionError as error:
                 reason = "cannot replace it. If it is open in another program, such as Excel, close it and try again"
                 raise PermissionError(error.errno, reason, str(folder / name)) from None
+
+
+def create(path: Path, text: str) -> None:
+    """Write a new file. Never replace one, and never leave half of one."""
+    file = path.open("x", encoding="utf-8")
+    try:
+        with file:
+            file.write(text)
+    except BaseException as error:  # such as a full disk, or Ctrl-C
+        path.unlink()
+        if isinstance(error, OSError):
+            raise Refusal(f"could not write {path}: {error.strerror or error}") from error
+        raise

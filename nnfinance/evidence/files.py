@@ -4,10 +4,10 @@ from functools import partial
 
 from nnfinance.evidence import page, pictures, results
 from nnfinance.evidence.reproduction import Reproduction
-from nnfinance.numerics.workers import Job, Run
 from nnfinance.report import catalogue, style
 from nnfinance.report.exhibit import Exhibit
 from nnfinance.report.request import Request
+from nnfinance.workers import Job, Run
 
 FIGURES = catalogue.exhibits("figure")
 EVIDENCE = (

@@ -14,9 +14,9 @@ from nnfinance.evidence.trials import Entry, Trial, lag_measures, select
 from nnfinance.evidence.verdicts import Verdict
 from nnfinance.forecast.scores import Scores, score
 from nnfinance.forecast.significance import against_chance
-from nnfinance.numerics.workers import Job, Run
 from nnfinance.studies import liu2011, ma2021, stacking
 from nnfinance.studies.study import SERIES, BaseStudy
+from nnfinance.workers import Job, Run
 
 PAPER_OF = dict.fromkeys(STOCKS, "ma2021") | dict.fromkeys(SETS, "liu2011")
 NEEDED = {"ma2021": (*ma2021.FIVE, "grnn-static", "svr-linear"), "liu2011": (*liu2011.THREE, "ica-bp-all")}

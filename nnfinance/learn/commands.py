@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from nnfinance.data import atomic
 from nnfinance.learn.calls import attempt, describe, last_frame
 from nnfinance.learn.equations import METHODS
 from nnfinance.numerics import checks
@@ -32,7 +33,7 @@ def exercises(method: str) -> int:
     checks.one_of("method", method, list(METHODS))
     path = Path(f"{method}_exercises.py")
     if not path.exists():
-        stubs.write(method, path)
+        atomic.create(path, stubs.text(method))
         print(f"Wrote {path}. Write the functions' bodies, and run this again to check them.")
         return 0
     with _locating_ctrl_c([path.absolute()]):

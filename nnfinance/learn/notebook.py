@@ -12,6 +12,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from nnfinance.data import atomic
 from nnfinance.errors import Refusal
 from nnfinance.report import style
 from nnfinance.report.teaching.pictures import PICTURES
@@ -31,20 +32,9 @@ PICTURE_WIDTH = 880  # pixels on the screen
 
 def write(path: Path) -> None:
     """Write the notebook, unless a file of that name exists: it may hold the reader's work."""
-    taken = Refusal(f"{path} exists, so it is left alone; for a fresh notebook, rename it or use another folder")
     if os.path.lexists(path):
-        raise taken
-    content = json.dumps(notebook(walkthrough()), indent=1) + "\n"
-    try:
-        file = path.open("x", encoding="utf-8")
-    except FileExistsError:  # it appeared while the pictures were being drawn
-        raise taken from None
-    try:
-        with file:
-            file.write(content)
-    except BaseException:  # such as a full disk, or Ctrl-C
-        path.unlink()
-        raise
+        raise Refusal(f"{path} exists, so it is left alone; for a fresh notebook, rename it or use another folder")
+    atomic.create(path, json.dumps(notebook(walkthrough()), indent=1) + "\n")
 
 
 def walkthrough() -> str:

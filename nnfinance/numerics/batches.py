@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nnfinance.numerics import Array, Indices, checks
-from nnfinance.numerics.training import Layers, Samples
+from nnfinance.numerics import Array, Indices, Layers, checks
+from nnfinance.numerics.samples import Samples
 
 
 class MiniBatches:

@@ -9,7 +9,7 @@ from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, limits, symmetric
 from nnfinance.numerics.kernel import Kernel, fill
 
-SHORT = 1_000  # the most rows for which Eq. (17) is built as it is printed
+MOST_AS_PRINTED = 1_000  # the most rows for which Eq. (17) is built as it is printed
 MOST_ROUNDING = 1e-4  # in a prediction, as a share of y's standard deviation
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
+from nnfinance.numerics.failures import AFTER_AN_EDIT
 from nnfinance.report.style import Picture
 from nnfinance.report.tables import Table, assignments, label, number, significant
 from nnfinance.studies.settings import BaseSettings
@@ -157,7 +158,8 @@ def _cautions(study: BaseStudy, models: Sequence[str]) -> list[str]:
             knobs = [name for name in ("epochs", "eta", "threshold", "iterations", "centres") if name in forecast.used]
             notes.append(
                 f"{label(model)} is untrained{where}: its training RMSE is {forecast.rmse_over_linear:.3g} times "
-                f"a linear regression's. Try another value of {' or '.join(knobs) or 'its settings'}."
+                f"a linear regression's. Try another value of {' or '.join(knobs) or 'its settings'}. "
+                f"{AFTER_AN_EDIT}."
             )
         if not forecast.converged:
             notes.append(f"FastICA did not converge for {label(model)}{where}. Try more starts.")

@@ -12,12 +12,12 @@ from nnfinance.data import datasets
 from nnfinance.data.datasets import Dataset
 from nnfinance.errors import Refusal
 from nnfinance.forecast.networks import BP
-from nnfinance.numerics.workers import Job, Run, in_turn
 from nnfinance.report import catalogue
 from nnfinance.report.exhibit import Exhibit, Illustration, Output
 from nnfinance.report.tables import assignments
 from nnfinance.studies import stacking
 from nnfinance.studies.study import BaseStudy
+from nnfinance.workers import Job, Run, in_turn
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from typing import Any
 from nnfinance.forecast.backtest import splits
 from nnfinance.forecast.networks import BP, Task, fit_and_forecast
 from nnfinance.forecast.rows import Forecast
-from nnfinance.numerics.training import TrainingFailed
-from nnfinance.numerics.workers import Job
+from nnfinance.numerics.failures import TrainingFailed
 from nnfinance.studies.study import BaseStudy
+from nnfinance.workers import Job
 
 OVERHEAD = 6  # the NumPy calls of a step cost about as much as this many more networks would
 

@@ -10,7 +10,7 @@ from nnfinance.forecast import baselines, windows
 from nnfinance.forecast.backtest import Model, backtest
 from nnfinance.forecast.rows import Forecast, Rows
 from nnfinance.forecast.scores import Scores, score
-from nnfinance.numerics.training import TrainingFailed
+from nnfinance.numerics.failures import AFTER_AN_EDIT, TrainingFailed
 
 SERIES = 5  # three stocks and two sets, for all of which every p-value is adjusted
 SIMPLE: dict[str, Model] = {"naive": baselines.last_price, "drift": baselines.drift, "linear": baselines.linear}
@@ -86,7 +86,7 @@ class BaseStudy:
             remedy = "set optimiser=sgd, or another seed"
         elif self.settings.step == "sum":
             remedy += ", or step=mean"
-        return f"{remedy}. If you have edited what the network is fed, see that it is still scaled"
+        return f"{remedy}. {AFTER_AN_EDIT}; if you have edited what the network is fed, see that it is still scaled"
 
     def recording(self) -> Self:
         """Give a copy whose `settings.used` gathers the names of the settings that its results depend on."""

@@ -10,8 +10,8 @@ from functools import partial
 
 import numpy as np
 
-from nnfinance.numerics.workers import Job, workers
 from nnfinance.report.tables import Table
+from nnfinance.workers import Job, workers
 from tests.simulations import WALKS, missed_signal_trial, trial
 
 FIRST_SEED = 1000  # BP's settings, and the size of a missed signal, were worked out on lower seeds

@@ -12,7 +12,8 @@ from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
 from nnfinance import bp, marquardt
-from nnfinance.numerics import training
+from nnfinance.numerics import layers
+from nnfinance.numerics.samples import Samples
 from nnfinance.report.tables import Table
 from tests.strategies import lagged, market
 
@@ -113,8 +114,8 @@ def against_scikit_learn():
 
 def their_descent(X, y, hidden, seed):
     """Run SciPy from our starting weights, with our forward pass and Jacobian. Give each trial's seconds and cost."""
-    data = training.Samples(X, y, (hidden,), 1, seed)
-    w, b = training.one_run(*data.initial_weights(), 0)
+    data = Samples(X, y, (hidden,), 1, seed)
+    w, b = layers.one_run(*data.initial_weights(), 0)
     x, y = data.of_run(0)
     latest = {}
     trials = []
@@ -122,7 +123,7 @@ def their_descent(X, y, hidden, seed):
     def network(step):
         """Share one forward pass between the errors and the Jacobian, as our own fit does."""
         if not np.array_equal(step, latest.get("step")):
-            new_w, new_b = training.moved(w, b, step)
+            new_w, new_b = layers.moved(w, b, step)
             latest.update(step=step.copy(), w=new_w, a=bp.forward(new_w, new_b, x))
         return latest["w"], latest["a"]
 

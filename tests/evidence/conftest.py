@@ -5,8 +5,8 @@ import pytest
 
 from nnfinance.data.datasets import KEYS
 from nnfinance.evidence import reproduction
-from nnfinance.numerics.workers import in_turn
 from nnfinance.studies import liu2011, ma2021
+from nnfinance.workers import in_turn
 from tests.strategies import dataset
 
 BRIEF = {

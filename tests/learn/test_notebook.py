@@ -77,7 +77,7 @@ def test_a_file_that_appears_meanwhile_is_left_alone_too(tmp_path, monkeypatch):
         return "# A page\n"
 
     monkeypatch.setattr(notebook, "walkthrough", slow_page)
-    with pytest.raises(Refusal, match="left alone"):
+    with pytest.raises(FileExistsError):
         notebook.write(path)
     assert path.read_text() == "my notes"
 
@@ -97,7 +97,7 @@ def test_a_failed_write_leaves_no_file(error, tmp_path, short_page, monkeypatch)
         return file
 
     monkeypatch.setattr(Path, "open", open_and_fail_halfway)
-    with pytest.raises(type(error)):
+    with pytest.raises(Refusal if isinstance(error, OSError) else KeyboardInterrupt):
         notebook.write(tmp_path / "walkthrough.ipynb")
     assert list(tmp_path.iterdir()) == []
 

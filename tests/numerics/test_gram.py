@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from nnfinance import kernels
-from nnfinance.numerics import gram
+from nnfinance.numerics.svr import gram
 from tests.strategies import rngs
 
 N = 40

@@ -8,8 +8,8 @@ import pytest
 from nnfinance.data import datasets
 from nnfinance.evidence import periods, reproduction
 from nnfinance.evidence.trials import select
-from nnfinance.numerics.workers import workers
 from nnfinance.studies import liu2011, ma2021, stacking
+from nnfinance.workers import workers
 
 COMMITTED = json.loads((Path(__file__).parents[2] / "figures/results.json").read_text("utf-8"))
 PAPERS = dict.fromkeys(datasets.STOCKS, ma2021) | dict.fromkeys(datasets.SETS, liu2011)

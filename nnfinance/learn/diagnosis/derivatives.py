@@ -9,9 +9,10 @@ import numpy as np
 
 from nnfinance import bp, gradcheck, ica, lssvm, marquardt, rbf
 from nnfinance.errors import Refusal
+from nnfinance.gradcheck import slips
 from nnfinance.learn.diagnosis.finding import Check, Finding
 from nnfinance.learn.equations import SLOPE, Call, Numbers
-from nnfinance.numerics import Array, slips
+from nnfinance.numerics import Array
 
 # No two sizes are alike, so that a transpose cannot fit by chance.
 OUTPUTS, INPUTS, UNITS, SAMPLES = 2, 3, 4, 5

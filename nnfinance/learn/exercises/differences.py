@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from nnfinance.gradcheck import slips
 from nnfinance.learn.calls import attempt
-from nnfinance.numerics import Array, slips
+from nnfinance.numerics import Array
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,9 @@
 
 import ast
 import inspect
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from nnfinance.errors import Refusal
 from nnfinance.learn.equations import equations
 
 HEADER = '''"""Exercises: write each function's body, then run `nnfinance exercises {method}` again to check them.
@@ -45,20 +43,6 @@ def text(method: str) -> str:
             _empty_function(node)
         parts.append(ast.unparse(node))
     return "\n\n\n".join(parts) + "\n"
-
-
-def write(method: str, path: Path) -> None:
-    """Write a new file of exercises. Never replace a file, and never leave half of one."""
-    stubs = text(method)
-    file = path.open("x", encoding="utf-8")
-    try:
-        with file:
-            file.write(stubs)
-    except BaseException as error:
-        path.unlink()
-        if isinstance(error, OSError):
-            raise Refusal(f"could not write {path}: {error.strerror or error}") from error
-        raise
 
 
 def _empty_function(node: ast.FunctionDef) -> None:

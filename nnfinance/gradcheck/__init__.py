@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nnfinance.errors import Refusal
-from nnfinance.numerics import Array, checks, precision, slips
-from nnfinance.numerics.layout import Layout, Place
+from nnfinance.gradcheck import precision, slips
+from nnfinance.gradcheck.layout import Layout, Place
+from nnfinance.numerics import Array, checks
 
 TOLERANCE = 1e-6
 STEP = 1e-3

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from nnfinance.errors import Refusal
-from nnfinance.numerics import Array, checks, slips
+from nnfinance.gradcheck import slips
+from nnfinance.numerics import Array, checks
 
 Place = tuple[int, ...]  # a coordinate's index; in a list of arrays, it starts with its array's number
 

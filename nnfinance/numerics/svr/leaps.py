@@ -1,6 +1,6 @@
-"""The quick way to find the zones of `svr_problem`, from a good guess: solve, move the misplaced rows, and repeat.
+"""The quick way to find the zones of `problem.py`, from a good guess: solve, move the misplaced rows, and repeat.
 
-This is a primal-dual active-set method. It takes a third of the steps of `svr_newton`, but it can go round in circles,
+This is a primal-dual active-set method. It takes a third of the steps of `newton.py`, but it can go round in circles,
 so it gives up when it stops gaining. Its constants were found by timing fits of 600 to 40,000 rows. They affect the
 time, and not the answer.
 """
@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from nnfinance.numerics import Array
-from nnfinance.numerics.svr_problem import RAMP, Point, Problem
+from nnfinance.numerics.svr.problem import RAMP, Point, Problem
 
 FIRST_WIDTH = 0.04  # of the ramps, as a share of y's spread
 SETTLED = 0.4  # once the rows that move are under this share of those on the ramps, the cost or σ rises

@@ -8,8 +8,8 @@ import numpy as np
 
 from nnfinance.numerics import Array, Indices
 from nnfinance.numerics.cholesky import Factor
-from nnfinance.numerics.gram import CACHE_BYTES
 from nnfinance.numerics.kernel import Kernel
+from nnfinance.numerics.svr.gram import CACHE_BYTES
 
 FEATURES = 3.5  # times √rows: a sketch this wide takes about a quarter of the time that all of Ω does
 # A row's β moves its own prediction by e β more than φ says. As shares of y's spread, that error is on average:

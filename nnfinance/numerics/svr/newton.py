@@ -1,4 +1,4 @@
-"""The sure way to find the zones of `svr_problem`: Newton's method, with a search along each step.
+"""The sure way to find the zones of `problem.py`: Newton's method, with a search along each step.
 
 With the corners rounded off, the primal is smooth and piecewise quadratic. Solving for the present zones is a Newton
 step on it, and going only as far as the primal falls makes the steps converge from any start.
@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from nnfinance.numerics import Array
-from nnfinance.numerics.svr_problem import Point, Problem
+from nnfinance.numerics.svr.problem import Point, Problem
 
 # These were found by timing fits. Other values take more steps, and reach the same answer.
 NEARLY_FULL = 0.8  # a step this long shows that the zones are nearly right, so σ may double

@@ -1,8 +1,8 @@
-"""The solver for ε-SVR's dual, which ma2021 leaves to an R package. `svr_problem` states the problem.
+"""The solver for ε-SVR's dual, which ma2021 leaves to an R package. `problem.py` states the problem.
 
-A short series goes straight to `svr_newton`, which always converges. On a long one, rows well inside the tube do not
-matter, so we solve on a *working set*, which grows until no row outside it objects. There `svr_sketch` makes a guess,
-`svr_leaps` corrects it, and `svr_newton` is needed only if that fails. Every answer is checked against all the rows.
+A short series goes straight to `newton.py`, which always converges. On a long one, rows well inside the tube do not
+matter, so we solve on a *working set*, which grows until no row outside it objects. There `sketch.py` makes a guess,
+`leaps.py` corrects it, and `newton.py` is needed only if that fails. Every answer is checked against all the rows.
 """
 
 import math
@@ -12,14 +12,15 @@ from functools import cached_property
 import numpy as np
 
 from nnfinance.errors import Refusal
-from nnfinance.numerics import Array, Indices, checks, gram, limits
+from nnfinance.numerics import Array, Indices, checks, limits
 from nnfinance.numerics.kernel import Kernel
-from nnfinance.numerics.svr_leaps import leap
-from nnfinance.numerics.svr_newton import descend
-from nnfinance.numerics.svr_problem import Point, Problem, Products
-from nnfinance.numerics.svr_sketch import Sketch
+from nnfinance.numerics.svr import gram
+from nnfinance.numerics.svr.leaps import leap
+from nnfinance.numerics.svr.newton import descend
+from nnfinance.numerics.svr.problem import Point, Problem, Products
+from nnfinance.numerics.svr.sketch import Sketch
 
-SHORT = 400  # rows; a smaller working set is no faster, since the time goes on calling NumPy
+LEAST_SET = 400  # rows; a smaller working set is no faster, since the time goes on calling NumPy
 SPARE = 32  # rows just inside the tube that join the working set too, which often saves a round
 MOST_OF_THE_ROWS = 0.4  # a working set larger than this share saves less than another round would cost
 STRONGEST_PULL = 1e8  # of one row on f, over y's spread; beyond it, as on unscaled X, guesses are lost in rounding
@@ -70,8 +71,8 @@ class Solver:
         return self.point._replace(b=bias), steps
 
     def _can_guess(self, whole: Problem) -> bool:
-        """Tell whether to try `svr_leaps`. On a short series it pays only after the first cost."""
-        if len(self.y) <= SHORT and self.point_cost == 0:
+        """Tell whether to try `leaps.py`. On a short series it pays only after the first cost."""
+        if len(self.y) <= LEAST_SET and self.point_cost == 0:
             return False
         return whole.cost * self.largest <= STRONGEST_PULL * whole.spread
 
@@ -84,9 +85,9 @@ class Solver:
             guess_cost = self.sketch.refine(whole.cost, whole.spread)
             excess = np.abs(self.sketch.residual(guess_cost, whole.spread)) - self.epsilon / 2
         else:  # an even sample, which for a short series is every row
-            return np.arange(0, n, math.ceil(n / SHORT))
+            return np.arange(0, n, math.ceil(n / LEAST_SET))
         excess[rows] = np.inf
-        size = max(int(np.count_nonzero(excess > 0)) + SPARE, SHORT)
+        size = max(int(np.count_nonzero(excess > 0)) + SPARE, LEAST_SET)
         return np.argpartition(-excess, size)[:size] if size < MOST_OF_THE_ROWS * n else np.arange(n)
 
     def _solve_on(self, whole: Problem, rows: Indices, max_steps: int) -> int:

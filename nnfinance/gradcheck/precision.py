@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from nnfinance.numerics import Array
 
 FULL = "float64"
-SHORT = ("float16", "float32")
+COARSE = ("float16", "float32")
 
 
 def of_values(values: ArrayLike) -> str:
     """Name the precision in which the values are stored."""
     stored = np.asarray(values).dtype.name
-    return stored if stored in SHORT else FULL
+    return stored if stored in COARSE else FULL
 
 
 @np.errstate(all="ignore")  # a point nearby may lie outside the domain of f, or the range of a short type
@@ -27,11 +27,11 @@ def of_function(f: Callable[[Array], float], x: Array, h: float) -> str:
     values = np.array([f(point.copy()) for point in points], dtype=float)
     if not np.ptp(values) > 1e-9 * np.abs(values).max():  # so flat an f would ignore the last digits in any precision
         return FULL
-    for short in SHORT:
-        rounds_its_result = np.array_equal(values.astype(short), values)
-        rounds_its_argument = np.array_equal([f(point) for point in points.astype(short).astype(float)], values)
+    for coarse in COARSE:
+        rounds_its_result = np.array_equal(values.astype(coarse), values)
+        rounds_its_argument = np.array_equal([f(point) for point in points.astype(coarse).astype(float)], values)
         if rounds_its_result or rounds_its_argument:
-            return short
+            return coarse
     if sum(_rounds_on_the_way(f, x, point) for point in points) >= 3:  # one may happen to cross a rounding
         return "float32"
     return FULL

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nnfinance.numerics import Array
-from nnfinance.numerics.gram import Factored, Gram
+from nnfinance.numerics.svr.gram import Factored, Gram
 
 RAMP, BOUND = 1, 2  # as `Problem.zones` numbers them
 
