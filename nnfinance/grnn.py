@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnfinance import kernels
 from nnfinance.numerics import Array, Indices, checks, limits, scale
-from nnfinance.numerics.distances import distances_to
 from nnfinance.numerics.memory import blockwise
 from nnfinance.rbf import basis, weighted_average
 
@@ -34,8 +34,11 @@ def static(queries: Array, X: Array, y: Array, beta: float) -> Array:
 
     queries: (queries, inputs), X: (rows, inputs), y: (rows,) -> (queries,)
     """
-    distances = distances_to(X)
-    return blockwise(lambda block: output(distances(queries[block]), y, beta), len(queries), len(X))
+
+    def forecast(block: Indices) -> Array:
+        return output(kernels.squared_distances(queries[block], X), y, beta)
+
+    return blockwise(forecast, len(queries), len(X))
 
 
 def dynamic(X: Array, y: Array, first: int, beta: float) -> Array:
@@ -45,12 +48,11 @@ def dynamic(X: Array, y: Array, first: int, beta: float) -> Array:
 
     X: (rows, inputs), y: (rows − 1,), since the last target is never needed -> (rows − first,)
     """
-    distances = distances_to(X)
 
     def forecast(block: Indices) -> Array:
         t = first + block
         i = np.arange(t[-1])  # the rows before the block's last
-        d2 = distances(X[t])[:, : len(i)]
+        d2 = kernels.squared_distances(X[t], X[: len(i)])
         d2[i >= t[:, None]] = np.inf
         return output(d2, y[: len(i)], beta)
 
@@ -64,11 +66,10 @@ def leave_one_out_errors(X: Array, y: Array, betas: Array, rows: Indices) -> Arr
 
     X: (n, inputs), y: (n,), betas: (candidates,), rows: row numbers -> (candidates,)
     """
-    distances = distances_to(X)
 
     def errors(block: Indices) -> Array:
         j = rows[block]
-        d2 = distances(X[j])
+        d2 = kernels.squared_distances(X[j], X)
         d2[np.arange(len(j)), j] = np.inf
         return np.array([y[j] - output(d2, y, beta) for beta in betas])
 
@@ -115,4 +116,4 @@ def fit(X: ArrayLike, y: ArrayLike, beta: float | None = None) -> Network:
     limits.require("grnn rows", len(X))
     beta = choose_beta(X, y) if beta is None else beta
     checks.settings(beta=beta)
-    return Network(X.copy(), y.copy(), beta)
+    return Network(X.copy(order="F"), y.copy(), beta)

@@ -227,9 +227,6 @@ def deflation(W: Array, z: Array, G: Contrast, tol: float, max_iter: int, mu: fl
     return np.concatenate([found, deflate(last, found)], axis=-2), converged  # the last row has no freedom left
 
 
-SCHEMES = {"symmetric": symmetric, "deflation": deflation}
-
-
 @dataclass(frozen=True)
 class Sources:
     """Fitted independent components of unit variance, as many as the rank of X.
@@ -286,7 +283,8 @@ def fit(
         raise Refusal(f"contrast must be ica.LogCosh() or ica.Gauss(), not {G!r}")
 
     axes, V, z = whiten(X)
-    rotation, converged = SCHEMES[scheme](_random_start(seed, len(z)), z, G, tol, max_iter)
+    rotate = symmetric if scheme == "symmetric" else deflation
+    rotation, converged = rotate(_random_start(seed, len(z)), z, G, tol, max_iter)
     return arrange(axes, V, rotation, converged)
 
 
@@ -301,10 +299,11 @@ def fit_each(
     max_iter = round(MAX_ITER / mu)
 
     axes, V, z = whiten(X)
+    rotate = symmetric if scheme == "symmetric" else deflation
     expect(len(seeds) * z.size)
     for block in blocks(len(seeds), z.shape[1]):
         starts = np.stack([_random_start(seed, len(z)) for seed in seeds[block]])
-        rotations, flags = SCHEMES[scheme](starts, z, LogCosh(), tol, max_iter, mu)
+        rotations, flags = rotate(starts, z, LogCosh(), tol, max_iter, mu)
         for rotation, converged in zip(rotations, flags):
             yield arrange(axes, V, rotation, converged)
 

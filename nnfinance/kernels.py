@@ -1,6 +1,7 @@
 """The four kernels of ma2021's Table 3, K(u, v) = φ(u)·φ(v). Our copy lacks the list, so these are LIBSVM's four.
 
 A kernel takes two sets of rows, U: (m, inputs) and V: (n, inputs), and gives the (m, n) matrix of K(uᵢ, vⱼ).
+All else follows from that but `definite`: a kernel that is no inner product must declare it, as `Sigmoid` does.
 """
 
 from dataclasses import dataclass
@@ -8,18 +9,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnfinance.numerics import Array, checks, limits
-from nnfinance.numerics.distances import distances_to
+from nnfinance.numerics.distances import by_product_if_large
 from nnfinance.numerics.kernel import Kernel as Kernel
 
 
+@by_product_if_large
 def squared_distances(U: Array, V: Array) -> Array:
     """Measure every row of U against every row of V: the argument of ρ in ma2021, Eqs. (8) and (9).
 
-        ‖u − v‖²
+        ‖u − v‖² = Σₖ (uₖ − vₖ)²
 
     U: (m, inputs), V: (n, inputs) -> (m, n)
     """
-    return distances_to(V)(U)
+    total = np.zeros((len(U), len(V)))
+    for u_k, v_k in zip(U.T, V.T):
+        total += (u_k[:, None] - v_k) ** 2
+    return total
 
 
 @dataclass(frozen=True)
@@ -29,13 +34,8 @@ class Linear(Kernel):
     U: (m, inputs), V: (n, inputs) -> (m, n)
     """
 
-    linear = True
-
     def __call__(self, U: Array, V: Array) -> Array:
         return U @ V.T
-
-    def diagonal(self, X: Array) -> Array:
-        return np.einsum("ij,ij->i", X, X)
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,6 @@ class Gaussian(Kernel):
 
     def __call__(self, U: Array, V: Array) -> Array:
         return np.exp(-self.gamma * squared_distances(U, V))
-
-    def diagonal(self, X: Array) -> Array:
-        return np.ones(len(X))
 
 
 @dataclass(frozen=True)

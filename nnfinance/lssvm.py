@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnfinance.kernels import Gaussian, Kernel
-from nnfinance.numerics import Array, bordered, checks, features, symmetric
+from nnfinance.numerics import Array, bordered, checks, features
 from nnfinance.numerics.kernel import prepare
-from nnfinance.svr import kernel_predictor, linear_predictor
+from nnfinance.svr import kernel_predictor
 
 
 def objective(w_squared: float, xi: Array, gamma: float) -> float:
@@ -78,7 +78,7 @@ def solve_dual(kernel: Kernel, X: Array, y: Array, gamma: float) -> tuple[Array,
     X: (n, inputs), y: (n,) -> α: (n,), b
     """
     system, right = bordered_system(kernel, X, y, gamma)
-    solution = symmetric.solve(system, right, kernel.definite)
+    solution = np.linalg.solve(system, right)
     return solution[1:], float(solution[0])
 
 
@@ -93,7 +93,7 @@ def solve_primal(phi: Array, y: Array, gamma: float) -> tuple[Array, float]:
     y_mean = float(y.mean())
     normal = centred.T @ centred + np.eye(phi.shape[1]) / gamma
     w = np.linalg.solve(normal, (y - y_mean) @ centred)
-    xi = linear_predictor(centred, w, y_mean) - y
+    xi = constraint(w, y_mean, np.zeros(len(y)), centred, y)  # the ξ that brings it to zero
     lam = gamma * (xi - xi.mean())
     # γ magnifies the rounding in ξ, so that φᵀα drifts from w. One Newton step on ∂L/∂w = 0 draws it back.
     by_w = kkt_conditions(w, y_mean, xi, lam, centred, y, gamma)[0]
@@ -139,7 +139,7 @@ def fit(X: ArrayLike, y: ArrayLike, kernel: Kernel | None = None, gamma: float =
     with bordered.blaming(gamma):  # if the system is singular to rounding
         if len(X) <= bordered.MOST_AS_PRINTED:
             alpha, b = solve_dual(kernel, X, y, gamma)  # (17)
-        elif kernel.linear and X.shape[1] < len(X):
+        elif kernel.is_linear(X.shape[1]) and X.shape[1] < len(X):
             alpha, b = solve_primal(X, y, gamma)  # (14), where φ(X) is X
         elif (factor := features.find(kernel, X, gamma)) is not None:
             alpha, b = solve_primal(factor.phi, y, gamma)  # (14)

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnfinance import kernels
 from nnfinance.bp import quadratic_cost
 from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, Indices, checks, limits, scale
-from nnfinance.numerics.distances import distances_to
 from nnfinance.numerics.memory import as_rows, blockwise, expect
 
 # Rprop's steps, on data of spread 1.
@@ -26,7 +26,7 @@ def centre_distances(X: Array, centres: Array) -> Array:
     X: (samples, inputs), centres: (centres, inputs) -> (centres, samples)
     """
     of_every_run = centres.reshape(-1, X.shape[1])
-    return distances_to(X, first=1)(of_every_run).reshape(*centres.shape[:-1], len(X))
+    return kernels.squared_distances(of_every_run, X).reshape(*centres.shape[:-1], len(X))
 
 
 def basis(d2: Array, beta: Array | float) -> Array:

@@ -10,10 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance.kernels import Gaussian, Kernel, Linear
+from nnfinance.kernels import Gaussian, Kernel
 from nnfinance.numerics import Array, Indices, checks
-from nnfinance.numerics.kernel import expand, prepare
+from nnfinance.numerics.kernel import DotProduct, expand, prepare
 from nnfinance.numerics.svr.solver import Solver
+
+MOST_ROWS_FOR_SMO = 500  # a longer series goes straight to Newton's method, in numerics/svr/
+SMO_STEPS_PER_ROW = 20  # if SMO needs more, as with the cubic kernel, Newton's method finishes from its β
 
 
 def linear_predictor(X: Array, w: Array, b: float) -> Array:
@@ -56,6 +59,41 @@ def dual_objective(w_squared: float, beta: Array, y: Array, epsilon: float) -> f
     return float(y @ beta - epsilon * np.abs(beta).sum() - w_squared / 2)
 
 
+def solve_dual(
+    omega: Array, y: Array, cost: float, epsilon: float, tol: float, max_steps: int
+) -> tuple[Array, float, bool]:
+    """Climb the dual of ma2021's Eq. (12) from β = 0, by sequential minimal optimisation (SMO).
+
+        upᵢ = rᵢ − ε, or rᵢ + ε if βᵢ < 0:     the dual's slope as βᵢ rises, where r = y − Ωβ
+        downⱼ = rⱼ + ε, or rⱼ − ε if βⱼ > 0:   what it loses as βⱼ falls
+        βᵢ rises and βⱼ falls by (upᵢ − downⱼ) / κⱼ, stopping at 0 or ±C,   where κⱼ = Ωᵢᵢ − 2Ωᵢⱼ + Ωⱼⱼ
+
+    No β may rise past C or fall past −C. Each step takes the i of greatest up, and the j that then gains most, the one
+    with the greatest (upᵢ − downⱼ) / √κⱼ. It has converged once max up − min down ≤ tol, and b is midway between them.
+    omega: (n, n), y: (n,), cost: C -> β: (n,), b, and whether it converged within max_steps
+    """
+    beta = np.zeros(len(y))
+    r = y
+    curvature = omega.diagonal()[:, None] - 2 * omega + omega.diagonal()
+    curvature = np.maximum(curvature, 1e-12)  # two equal rows have none
+    for steps in range(max_steps + 1):
+        up = np.where(beta < cost, r - np.where(beta < 0, -epsilon, epsilon), -np.inf)
+        down = np.where(beta > -cost, r + np.where(beta > 0, -epsilon, epsilon), np.inf)
+        i, lowest = up.argmax(), down.argmin()
+        converged = up[i] - down[lowest] <= tol
+        if converged or steps == max_steps:
+            break
+
+        j = ((up[i] - down) / np.sqrt(curvature[i])).argmax()
+        room_to_rise = -beta[i] if beta[i] < 0 else cost - beta[i]
+        room_to_fall = beta[j] if beta[j] > 0 else cost + beta[j]
+        step = min((up[i] - down[j]) / curvature[i, j], room_to_rise, room_to_fall)
+        beta[i] += step
+        beta[j] -= step
+        r = r - step * (omega[i] - omega[j])
+    return beta, float(up[i] + down[lowest]) / 2, bool(converged)
+
+
 def kernel_predictor(X: Array, kernel: Kernel, centres: Array, beta: Array, b: float) -> Array:
     """Predict with a plane in feature space: ma2021, Eq. (13), with w = Σᵢ βᵢ φ(xᵢ).
 
@@ -63,7 +101,7 @@ def kernel_predictor(X: Array, kernel: Kernel, centres: Array, beta: Array, b: f
 
     X: (samples, inputs), centres: (n, inputs), beta: (n,) -> (samples,). kernel(U, V) is the matrix of K(uᵢ, vⱼ).
     """
-    if kernel.linear:
+    if kernel.is_linear(X.shape[1]):
         return linear_predictor(X, beta @ centres, b)
     return expand(kernel, X, centres, beta) + b
 
@@ -89,7 +127,7 @@ class Machine:
     coefficients: Array  # their weights in that sum
     b: float
     beta: Array  # the dual solution, one value for each training row
-    steps: int
+    steps: int  # of Newton's method; 0 if SMO needed no help
     duality_gap: float  # Eq. (12), with slack, less its lower bound
 
     @property
@@ -113,7 +151,7 @@ def path(
     tol: float = 1e-4,
     max_steps: int = 5000,
 ) -> Iterator[Machine]:
-    """Yield the fit for each cost in turn. They share Ω and each starts from the last, so rising costs are quickest.
+    """Yield the fit for each cost in turn. On a long series each starts from the last, so rising costs are quickest.
 
     With a kernel that is not positive definite, such as the sigmoid, (12) has no meaning and the dual has
     local optima. We then solve with Ω₊, and project each new row's kernel values on the same eigenvectors.
@@ -121,17 +159,24 @@ def path(
     X, y = checks.samples(X, y, epsilon=epsilon, tol=tol, max_steps=max_steps)
     kernel = Gaussian(1 / X.shape[1]) if kernel is None else kernel
     X, y, origin = prepare("svr", kernel, X, y)
-    if kernel.definite:
-        solver = Solver(kernel, X, y, epsilon, tol, max_steps)
-    else:
+    inner, rows = kernel, X  # Ω is inner(rows, rows)
+    if not kernel.definite:
         vectors, values = definite_part(kernel(X, X))
-        solver = Solver(Linear(), vectors * np.sqrt(values), y, epsilon, tol, max_steps)
+        inner, rows = DotProduct(), vectors * np.sqrt(values)
 
+    def primal(w_squared: float, residual: Array, cost: float) -> float:
+        return primal_objective(w_squared, slack(residual, epsilon), cost)  # (11), (12)
+
+    solver = Solver(inner, rows, y, epsilon, tol, max_steps, primal)
     for cost in costs:
-        (beta, f, b), steps = solver.solve(cost)  # f = Ωβ
-        xi = slack(f + b - y, epsilon)  # (11)
+        problem = solver.problem(cost)
+        if len(y) <= MOST_ROWS_FOR_SMO:
+            found = solve_dual(inner(rows, rows), y, cost, epsilon, 2 * problem.tol, SMO_STEPS_PER_ROW * len(y))
+            (beta, f, b), steps = solver.check_and_finish(problem, *found)  # f = Ωβ
+        else:
+            (beta, f, b), steps = solver.solve(problem)
         w_squared = float(beta @ f)
-        gap = primal_objective(w_squared, xi, cost) - dual_objective(w_squared, beta, y, epsilon)  # (12)
+        gap = primal(w_squared, f + b - y, cost) - dual_objective(w_squared, beta, y, epsilon)
         weights = beta if kernel.definite else vectors @ (beta @ vectors)
         used = weights != 0
         yield Machine(kernel, X[used], weights[used], origin.restore(b, weights, X), beta, steps, gap)
@@ -150,7 +195,7 @@ def fit(
     """Solve soft-margin ε-SVR, which is `path` for one cost. The kernel is by default Gaussian with γ = 1/inputs.
 
     Every row meets its KKT condition to `tol` standard deviations of y, or closer if y has outliers.
-    A fit that cannot get there in `max_steps` raises a ValueError with the remedy.
+    A fit that cannot get there in `max_steps` of Newton's method raises a ValueError with the remedy.
     On a long series, Ω is computed as it is needed, and at most 200 MB of it is kept.
     """
     return next(path(X, y, kernel, [cost], epsilon, tol=tol, max_steps=max_steps))

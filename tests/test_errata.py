@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from nnfinance import bp, gradcheck, ica, kernels, lssvm, metrics, rhd, svr
+from nnfinance.data.prices import Prices
 from tests.strategies import mixture, regression
 
 X, Y = regression(np.random.default_rng(0), n=30)
@@ -79,7 +80,10 @@ def test_the_hidden_size_rule_needs_truncation():
 
 
 def test_427_weeks_start_in_2010():
-    assert np.busday_count(["2006-01-03", "2010-01-04"], "2018-03-12", weekmask="Sun").tolist() == [636, 427]
+    days = np.arange("2006-01-03", "2018-03-12", dtype="datetime64[D]")
+    days = days[np.is_busday(days)]
+    prices = Prices("made-up", days, {"close": np.ones(len(days))})
+    assert [len(prices.between(start, None).weekly()) for start in ("2006-01-03", "2010-01-04")] == [636, 427]
 
 
 def test_a_lag_pairs_each_price_with_the_next_forecast():

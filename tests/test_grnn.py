@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from statsmodels.nonparametric.kernel_regression import KernelReg
@@ -60,11 +60,12 @@ def test_a_forecast_lies_among_the_targets_at_any_scale(queries, y, beta):
 
 
 @given(rngs, st.sampled_from([1e-95, 1e-3, 1e3, 1e95]))
-def test_chosen_beta_is_a_minimum_and_follows_the_units(rng, unit):
+def test_chosen_beta_is_the_best_of_eight_decades_and_follows_the_units(rng, unit):
     X, y = regression(rng, inputs=1)
     beta = grnn.choose_beta(X, y)
-    assume(beta * X.var() < 2e4)  # so that ten times it is among the candidates too
-    assert grnn.leave_one_out_errors(X, y, beta * np.array([0.1, 1, 10]), np.arange(60)).argmin() == 1
+    betas = np.append(beta, np.logspace(-3, 5, 25) / X.var())
+    chosen, *others = grnn.leave_one_out_errors(X, y, betas, np.arange(60))
+    assert chosen == pytest.approx(min(others), rel=1e-9)
     assert grnn.fit(unit * X, unit * y).beta * unit**2 == pytest.approx(beta)
 
 

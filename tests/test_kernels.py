@@ -6,15 +6,16 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise
 
-from nnfinance import kernels
-from tests.strategies import arrays, rngs, sizes
+from nnfinance import kernels, lssvm, svr
+from nnfinance.numerics import distances
+from tests.strategies import arrays, regression, rngs, sizes
 
 ALL = [kernels.Linear(), kernels.Polynomial(0.5, 3, 1.0), kernels.Gaussian(0.4), kernels.Sigmoid(0.3, -0.5)]
 
 
 @st.composite
 def two_sets_of_rows(draw):
-    inputs = draw(sizes)
+    inputs = draw(sizes)  # over 3 take the leaner route to their distances
     return draw(arrays((draw(sizes), inputs))), draw(arrays((draw(sizes), inputs)))
 
 
@@ -65,3 +66,29 @@ def test_the_defaults_are_those_of_libsvm_for_one_input(kernel, value):
 def test_a_huge_degree_is_refused_before_any_power_is_taken():
     with pytest.raises(ValueError, match="degree is 1,000,000,000, over the limit of 20; use a lower one"):
         kernels.Polynomial(degree=10**9)
+
+
+@pytest.mark.parametrize("rows", [60, 1_200])
+@pytest.mark.parametrize("fit", [svr.fit, lssvm.fit])
+def test_an_edit_to_the_linear_kernel_counts_at_every_size(fit, rows, monkeypatch):
+    X, y = regression(np.random.default_rng(0), rows)
+    sigmoid = svr.fit(X[:60], y[:60], kernels.Sigmoid()).predict(X)
+    monkeypatch.setattr(kernels.Linear, "__call__", lambda self, U, V: (U @ V.T + 1) ** 2)
+    assert_allclose(
+        fit(X, y, kernels.Linear()).predict(X), fit(X, y, kernels.Polynomial(1, 2, 1)).predict(X), atol=1e-6
+    )
+    assert_allclose(svr.fit(X[:60], y[:60], kernels.Sigmoid()).predict(X), sigmoid)
+
+
+def test_a_gaussian_times_nine_is_nine_times_the_gamma_on_a_long_series(monkeypatch):
+    X, y = regression(np.random.default_rng(0), 1_500, inputs=1)
+    expected = lssvm.fit(X, y, gamma=900).predict(X)
+    monkeypatch.setattr(kernels.Gaussian, "__call__", lambda *given, usual=kernels.Gaussian.__call__: 9 * usual(*given))
+    assert_allclose(lssvm.fit(X, y, gamma=100).predict(X), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("shape", [(5, 2), (5, 6), (1_001, 2)])
+def test_an_edited_distance_is_never_handed_to_the_leaner_route(shape):
+    X = np.random.default_rng(0).normal(size=shape)
+    edited = distances.by_product_if_large(lambda U, V: cdist(U, V, "cityblock"))
+    assert_allclose(edited(X, X), cdist(X, X, "cityblock"))

@@ -200,3 +200,13 @@ def test_more_columns_than_rows_take_no_more_memory_than_the_rows_need():
     tracemalloc.stop()
     assert peak < 2 * X.nbytes
     assert_allclose(y - model.predict(X), model.alpha / 100, atol=1e-10)
+
+
+def test_an_edit_to_the_top_row_of_equation_17_counts_up_to_a_thousand_rows(monkeypatch):
+    def edited(*arguments, printed=lssvm.bordered_system):
+        system, right = printed(*arguments)
+        system[0, 1::2] = 0  # only every second α need sum to zero
+        return system, right
+
+    monkeypatch.setattr(lssvm, "bordered_system", edited)
+    assert lssvm.fit(*regression(np.random.default_rng(0), 1_000)).alpha[1::2].sum() == pytest.approx(0, abs=1e-8)

@@ -96,6 +96,18 @@ def test_rprop_reads_only_the_signs(step, size, size_before):
     assert_allclose(rbf.rprop_step(step, gradient, previous), step * [1.2, 1.2, 0.5, 1])
 
 
+@given(rngs)
+def test_descent_takes_a_short_step_against_each_gradient_and_ends_at_a_lower_cost(rng):
+    X, y = regression(rng, inputs=2)
+    start = w, c, beta = rng.normal(size=(3, 1)), X[:3], np.ones((3, 1))
+    new_w, new_c, new_beta = rbf.descend(X, y[None], *start, epochs=1)
+    for move, gradient in zip([new_w - w, new_c - c, np.log(new_beta / beta)], rbf.gradients(X, y[None], *start)):
+        assert_allclose(move, -rbf.FIRST_STEP * np.sign(gradient))
+
+    after_1, after_50 = (np.mean((y - rbf.output(X, *rbf.descend(X, y[None], *start, n))) ** 2) for n in (1, 50))
+    assert after_50 < 0.8 * after_1
+
+
 def test_fit_trains_all_three_kinds_of_parameter():
     X, y = regression(np.random.default_rng(0), n=150, inputs=2, noise=0)
     early, late = (rbf.fit(X, y, centres=6, epochs=epochs, runs=3) for epochs in (1, 100))

@@ -61,6 +61,58 @@ def test_the_duality_gap_is_positive_and_closes_at_the_solution(rng, kernel, cos
     assert gap(rng.permutation(model.beta)) > 1e-3 * cost
 
 
+@given(rngs, definite, st.sampled_from([0.01, 1.0]), epsilons)
+def test_smo_climbs_the_dual_to_the_answer_of_libsvm(rng, kernel, cost, epsilon):
+    X, y = regression(rng, 20)
+    omega = kernel(X, X)
+
+    def height(beta):
+        return svr.dual_objective(beta @ omega @ beta, beta, y, epsilon)
+
+    climb = [svr.solve_dual(omega, y, cost, epsilon, 1e-7, steps)[0] for steps in range(5)]
+    assert np.diff([height(beta) for beta in climb]).min() >= 0
+    assert [np.count_nonzero(beta) for beta in climb[:2]] == [0, 2]  # a step moves one pair
+
+    beta, b, converged = svr.solve_dual(omega, y, cost, epsilon, 1e-7, 100_000)
+    peer = SVR(kernel="precomputed", C=cost, epsilon=epsilon, tol=1e-8).fit(omega, y)
+    assert converged
+    assert_allclose(omega @ beta, peer.predict(omega) - peer.intercept_, atol=1e-4)
+    xi = svr.slack(omega @ beta + b - y, epsilon)
+    assert svr.primal_objective(beta @ omega @ beta, xi, cost) == pytest.approx(height(beta), abs=1e-5)
+
+
+@given(rngs, definite, st.sampled_from([0, 3, 30]))
+def test_newton_finishes_from_wherever_smo_runs_out_of_steps(rng, kernel, steps):
+    X, y = regression(rng)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(svr, "solve_dual", lambda *arguments, smo=svr.solve_dual: smo(*arguments[:-1], steps))
+        model = svr.fit(X, y, kernel)
+    assert model.steps > 0
+    assert_kkt(model, X, y, 1.0, 0.1)
+    assert_allclose(model.predict(X), svr.fit(X, y, kernel).predict(X), atol=2e-3)
+
+
+@pytest.mark.parametrize("kernel", [kernels.Gaussian(1 / 3), kernels.Sigmoid(1 / 3)])
+def test_smo_needs_no_help_at_the_papers_size(kernel):
+    assert svr.fit(*regression(np.random.default_rng(0), 339), kernel).steps == 0
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda beta, b, converged: (0.9 * beta, b, converged),
+        lambda beta, b, converged: (beta, b + 0.001, converged),
+        lambda beta, b, converged: (beta, np.nan, converged),
+        lambda beta, b, converged: (0 * beta, b, True),
+        lambda beta, b, converged: (np.abs(beta), b, False),
+    ],
+)
+def test_newton_does_not_hide_a_wrong_edit_to_smo(slip, monkeypatch):
+    monkeypatch.setattr(svr, "solve_dual", lambda *arguments, smo=svr.solve_dual: slip(*smo(*arguments)))
+    with pytest.raises(ValueError, match=r"svr\.solve_dual"):
+        svr.fit(*regression(np.random.default_rng(0)))
+
+
 @given(arrays((5, 2)), arrays((7, 2)), arrays(7), st.floats(-10, 10))
 def test_kernel_predictor_is_a_plane_in_feature_space(X, centres, beta, b):
     def phi(X):
@@ -97,7 +149,7 @@ def test_a_fit_meets_the_kkt_conditions_on_any_rows(X, y, kernel, cost, epsilon)
     assert_kkt(svr.fit(X, y, kernel, cost, epsilon), X, y, cost, epsilon)
 
 
-@given(rngs, st.sampled_from([40, 500]), definite, st.lists(st.sampled_from([0.01, 0.1, 1, 10]), max_size=4))
+@given(rngs, st.sampled_from([40, 600]), definite, st.lists(st.sampled_from([0.01, 0.1, 1, 10]), max_size=4))
 def test_a_path_is_optimal_at_each_cost_in_any_order(rng, n, kernel, costs):
     X, y = regression(rng, n, noise=0.1)
     for cost, model in zip(costs, list(svr.path(X, y, kernel, costs)), strict=True):
@@ -184,7 +236,7 @@ def test_a_linear_kernel_keeps_its_digits_far_from_the_origin():
 
 @given(rngs, definite, st.sampled_from([0, 100, 1e6]), st.sampled_from([3, 30]), st.sampled_from([0, 7]))
 def test_outliers_and_offsets_give_the_optimum(rng, kernel, offset, wild, row):
-    X, y = regression(rng, 450)
+    X, y = regression(rng, 550)
     X[row, 0] = wild
     X += 0 if isinstance(kernel, kernels.Polynomial) else offset
     assert_kkt(svr.fit(X, y + offset, kernel), X, y + offset, 1.0, 0.1)
@@ -205,17 +257,21 @@ def test_targets_that_tie_up_to_rounding_do_not_tighten_the_tolerance():
 
 def test_running_out_of_steps_is_an_error():
     with pytest.raises(ValueError, match="did not converge within max_steps = 2; scale X"):
-        svr.fit(*regression(np.random.default_rng(0)), cost=100.0, max_steps=2)
+        svr.fit(*regression(np.random.default_rng(0), 600), cost=100.0, max_steps=2)
 
 
-@pytest.mark.parametrize(("inputs", "rows"), [(1, slice(None)), (3, 0)], ids=["every row", "one cell"])
-def test_a_cubic_on_inputs_near_100_is_optimal_or_says_to_scale(inputs, rows):
-    X, y = regression(np.random.default_rng(0), 40, inputs)
-    X[rows, 0] += 100
-    try:
-        assert_kkt(svr.fit(X, y, kernels.Polynomial(0.96, 3), max_steps=500), X, y, 1.0, 0.1)
-    except ValueError as error:
-        assert "scale X" in str(error)
+def test_a_cubic_on_inputs_near_100_says_to_scale_and_that_advice_works():
+    X, y = regression(np.random.default_rng(0), 40, inputs=1)
+    cubic = kernels.Polynomial(0.96, 3)
+    with pytest.raises(ValueError, match="lower the kernel's degree, scale X"):
+        svr.fit(X + 100, y, cubic, max_steps=500)
+    assert_kkt(svr.fit(X, y, cubic, max_steps=500), X, y, 1.0, 0.1)
+
+
+def test_a_cubic_with_one_cell_near_100_gives_the_optimum():
+    X, y = regression(np.random.default_rng(2), 40)
+    X[0, 0] += 100
+    assert_kkt(svr.fit(X, y, kernels.Polynomial(0.96, 3)), X, y, 1.0, 0.1)
 
 
 def test_a_long_unscaled_series_with_few_support_vectors_is_still_solved():
@@ -233,3 +289,21 @@ def test_many_support_vectors_are_allowed_if_few_are_on_the_edge(monkeypatch):
     monkeypatch.setitem(limits.LIMITS, "svr edge", ("rows on the edge", 500, ""))
     X, y = regression(np.random.default_rng(0), 2_400, inputs=1)
     assert len(svr.fit(X, y).support) > 1_000
+
+
+@pytest.mark.parametrize("rows", [1_500, 30_000])
+def test_repeated_rows_are_solved_with_the_kernel_matrix_of_the_distinct_ones(rows, monkeypatch):
+    sizes = []
+    solve = gram.solve_ridge
+    monkeypatch.setattr(gram, "solve_ridge", lambda square, *rest: sizes.append(len(square)) or solve(square, *rest))
+    X, y = lagged(np.round(0.7 * np.random.default_rng(0).normal(size=rows + 3)))
+    assert_kkt(svr.fit(X, y), X, y, 1.0, 0.1)
+    assert max(sizes) <= len(np.unique(X, axis=0))
+
+
+def test_the_returns_of_a_penny_stock_are_solved_at_a_high_cost():
+    """Thousands of copies lie on the tube's edge together, which multiplies any rounding in their β."""
+    close = np.round(0.5 * np.exp(0.01 * np.random.default_rng(0).normal(size=8_004).cumsum()), 2)
+    returns = np.diff(np.log(close))
+    X, y = lagged(returns / returns.std())
+    assert_kkt(svr.fit(X, y, cost=100, max_steps=400), X, y, 100, 0.1)

@@ -152,11 +152,14 @@ def _svr(draw: Numbers, inputs: int, centres: int, samples: int, variant: bool) 
     w_squared = 0.6
     epsilon = 0.25
     cost = 1.5
+    phi = draw.signed(samples + 2, inputs)
+    omega = phi @ phi.T + np.eye(len(phi))  # the identity leaves the dual only one solution
 
     yield Equation("svr.linear_predictor", "ma2021 (10)", [X, draw.signed(inputs), b])
     yield Equation("svr.slack", "ma2021 (11)", [draw.signed(samples), epsilon])
     yield Equation("svr.primal_objective", "ma2021 (12)", [w_squared, draw.positive(samples), cost])
     yield Equation("svr.dual_objective", "ma2021 (12)", [w_squared, draw.signed(samples), y, epsilon])
+    yield Equation("svr.solve_dual", "ma2021 (12)", [omega, 4 * draw.signed(samples + 2), cost, epsilon, 1e-12, 1000])
     yield Equation("svr.kernel_predictor", "ma2021 (13)", [X, kernel, V, draw.signed(centres), b])
     yield Equation("kernels.squared_distances", "ma2021 after (17)", [X, V])
     yield Equation("kernels.Linear.__call__", "ma2021 after (17)", [kernels.Linear(), X, V])

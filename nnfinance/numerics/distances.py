@@ -1,49 +1,50 @@
-"""Squared distances by one matrix product, without the cancellation that this usually brings.
+"""Squared distances by one matrix product, for large inputs.
 
 ‖u‖² − 2 u·v + ‖v‖² takes half the time of summing (u − v)² on 3 inputs, and an eighth on 20. But it cancels when u
 and v are close to each other and far from the origin. So the origin moves into the data, and the close pairs are done
 again the slow way.
 """
 
-from collections.abc import Callable
+from functools import cache, wraps
 
 import numpy as np
 
 from nnfinance.numerics import Array
 from nnfinance.numerics.blocks import blocks
+from nnfinance.numerics.probes import Pairwise, agree
 
+MOST_INPUTS, MOST_ROWS = 3, 1_000  # for which the formula runs as it is printed
 CLOSE = 1e-5  # a squared distance under this share of ‖u‖² has lost 5 of its 16 digits
 
 
-def distances_to(V: Array, first: int = 3) -> Callable[[Array], Array]:
-    """Prepare ‖u − v‖² against the rows of V: (n, inputs), as a function of U: (m, inputs) -> (m, n).
+def by_product_if_large(printed: Pairwise) -> Pairwise:
+    """Hand large inputs to `by_product`, unless the printed function has been edited to compute something else."""
 
-    The origin is the median of V's `first` rows, in case one is wild. No later row affects another's rounding.
-    """
-    first_rows = np.sort(V[:first], axis=0)
-    origin = first_rows[len(first_rows) // 2]
-    right = _with_norms(V, origin)  # its columns are [v, 1, ‖v‖²]
+    @cache
+    def is_unedited(inputs: int) -> bool:
+        return agree(printed, by_product, inputs)
 
-    def distances(U: Array) -> Array:
-        left = _with_norms(U, origin)
-        left[:-2] *= -2.0
-        left[-2] = left[-1]
-        left[-1] = 1.0  # now its columns are [−2u, ‖u‖², 1]
-        d2 = left.T @ right
-        close = np.flatnonzero(d2 < CLOSE * left[-2, :, None])
-        for some in blocks(len(close), V.shape[1]):
-            i, j = np.divmod(close[some], len(V))
-            difference = U.take(i, axis=0) - V.take(j, axis=0)
-            d2.put(close[some], np.einsum("ij,ij->i", difference, difference))
-        return d2
+    @wraps(printed)
+    def distances(U: Array, V: Array) -> Array:
+        is_large = V.shape[1] > MOST_INPUTS or max(len(U), len(V)) > MOST_ROWS
+        return by_product(U, V) if is_large and is_unedited(V.shape[1]) else printed(U, V)
 
     return distances
 
 
-def _with_norms(X: Array, origin: Array) -> Array:
-    """Give a column [x, 1, ‖x‖²] for each row, with x measured from `origin`. X: (n, inputs) -> (inputs + 2, n)"""
-    columns = np.empty((X.shape[1] + 2, len(X)))
-    moved = np.subtract(X.T, origin[:, None], out=columns[:-2])
-    columns[-2] = 1.0
-    np.einsum("ij,ij->j", moved, moved, out=columns[-1])
-    return columns
+def by_product(U: Array, V: Array) -> Array:
+    """U: (m, inputs), V: (n, inputs) -> (m, n)"""
+    first_rows = np.sort(V[:3], axis=0)
+    origin = first_rows[len(first_rows) // 2, :, None]  # their median, in case one is wild
+    u = np.subtract(U.T, origin, order="C")
+    v = np.subtract(V.T, origin, order="C")
+    u_squared = np.einsum("ij,ij->j", u, u)
+    v_squared = np.einsum("ij,ij->j", v, v)
+    d2 = np.concatenate([-2 * u, [u_squared, np.ones(len(U))]]).T @ np.concatenate([v, [np.ones(len(V)), v_squared]])
+
+    close = np.flatnonzero(d2 < CLOSE * u_squared[:, None])
+    for some in blocks(len(close), V.shape[1]):
+        i, j = np.divmod(close[some], len(V))
+        difference = U.take(i, axis=0) - V.take(j, axis=0)
+        d2.put(close[some], np.einsum("ij,ij->i", difference, difference))
+    return d2

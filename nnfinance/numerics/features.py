@@ -23,7 +23,7 @@ def find(kernel: Kernel, X: Array, gamma: float) -> Factor | None:
 
     Leaving out E puts (17) off by ‖Eα‖ ≤ γ trace(E) ‖ξ‖, so the trace has to be small, and rounding counts towards it.
     """
-    if kernel.linear or not kernel.definite:
+    if kernel.is_linear(X.shape[1]) or not kernel.definite:
         return None
     max_rank = min(len(X) // 4, MOST_ENTRIES // len(X))  # with more features than n/4, (17) itself is as quick
     factor = Factor(kernel, X, max_rank)

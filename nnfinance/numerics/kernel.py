@@ -7,31 +7,49 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnfinance.errors import Refusal
-from nnfinance.numerics import Array, checks, limits
+from nnfinance.numerics import Array, checks, limits, probes
 from nnfinance.numerics.blocks import blocks
 from nnfinance.numerics.memory import expect
 
 SIDE = 256  # of a square block that stays in the processor's cache
+HEIGHT = 64  # of a wide one
 
 
 class Kernel(ABC):
     """K(u, v) for each pair of rows. U: (m, inputs), V: (n, inputs) -> (m, n)"""
-
-    linear = False  # whether φ(x) is x itself
 
     @abstractmethod
     def __call__(self, U: Array, V: Array) -> Array: ...
 
     @property
     def definite(self) -> bool:
-        """Whether K is an inner product, so that every kernel matrix is positive semi-definite."""
+        """Whether K is an inner product, so that every kernel matrix is positive semi-definite.
+
+        This is declared, since no trial could prove it. An edit to `__call__` must keep it true.
+        """
         return True
+
+    def is_linear(self, inputs: int) -> bool:
+        """Whether K(u, v) is u·v, so that φ(x) is x itself."""
+        return probes.agree(self, DotProduct(), inputs)
 
     def diagonal(self, X: Array) -> Array:
         """K(xᵢ, xᵢ). X: (n, inputs) -> (n,)"""
+        if self.is_linear(X.shape[1]):
+            return np.einsum("ij,ij->i", X, X)
+        anywhere = probes.tried(self, X.shape[1]).diagonal()
+        if (anywhere == anywhere[0]).all():  # as for any kernel of the distance alone
+            return np.full(len(X), anywhere[0])
         side = 64  # all but the diagonal of each block is wasted, and smaller ones cost more in calls
         pieces = [X[start : start + side] for start in range(0, len(X), side)]
         return np.concatenate([self(piece, piece).diagonal() for piece in pieces])
+
+
+class DotProduct(Kernel):
+    """u·v, for features of our own making. They must not follow an edit to `kernels.Linear`."""
+
+    def __call__(self, U: Array, V: Array) -> Array:
+        return U @ V.T
 
 
 @dataclass(frozen=True)
@@ -54,9 +72,10 @@ def prepare(method: str, kernel: Kernel, X: Array, y: Array) -> tuple[Array, Arr
     """
     if not isinstance(kernel, Kernel):
         raise Refusal(f"kernel must be one such as kernels.Linear() or kernels.Gaussian(gamma=1.0), not {kernel!r}")
-    limits.require(_limit_on_rows(method, kernel), len(X))
+    linear = kernel.is_linear(X.shape[1])
+    limits.require(_limit_on_rows(method, linear, kernel.definite), len(X))
     expect(len(X) ** 2)
-    if kernel.linear:
+    if linear:
         origin = Origin(np.ones(len(X)) @ X / len(X), y[0])  # the mean: X.mean(axis=0) is slow on few columns
         moved: Array = X - origin.x
     else:
@@ -68,12 +87,12 @@ def prepare(method: str, kernel: Kernel, X: Array, y: Array) -> tuple[Array, Arr
     return moved, y - origin.y, origin
 
 
-def _limit_on_rows(method: str, kernel: Kernel) -> str:
+def _limit_on_rows(method: str, linear: bool, definite: bool) -> str:
     if method == "lssvm":
         return "lssvm rows"
-    if kernel.linear:
+    if linear:
         return "svr rows, linear"
-    return "svr rows" if kernel.definite else "svr rows, indefinite"
+    return "svr rows" if definite else "svr rows, indefinite"
 
 
 def fill(omega: Array, kernel: Kernel, X: Array, *, lower: bool = False) -> Array:
@@ -106,10 +125,10 @@ def expand_on_centres(kernel: Kernel, centres: Array, weights: Array) -> Array:
 
 
 def tiles(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:
-    """Yield the rows and columns of blocks that cover a matrix: square ones, or wider where it has few rows."""
-    for i in range(0, rows, SIDE):
-        for some_columns in blocks(columns, min(SIDE, rows - i)):
-            yield slice(i, i + SIDE), some_columns
+    """Yield the rows and columns of blocks that cover a matrix. They are wide enough for `distances.by_product`."""
+    for i in range(0, rows, HEIGHT):
+        for some_columns in blocks(columns, min(HEIGHT, rows - i)):
+            yield slice(i, i + HEIGHT), some_columns
 
 
 def _lower_tiles(n: int) -> Iterator[tuple[slice, slice]]:

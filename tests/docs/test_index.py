@@ -3,16 +3,21 @@
 import inspect
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cache, partial
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 
-from nnfinance import bp, grnn, ica, kernels, lssvm, marquardt, rbf, svr
+from nnfinance import ica, kernels, lssvm, svr
+from nnfinance.errors import Refusal
 from nnfinance.forecast import windows
-from nnfinance.studies import liu2011
+from nnfinance.forecast.rows import Rows
+from nnfinance.studies import liu2011, ma2021
 from tests.docs.pages import MODULES, PAGES, load
 from tests.strategies import dataset, regression
 
@@ -98,37 +103,113 @@ def test_a_property_runs_every_equation(module, monkeypatch):
             assert was_run(own[name], called[entry.test]), name
 
 
-def every_prediction():
-    """Fit each method in each of its ways."""
-    X, y = regression(np.random.default_rng(0), 1001)
-    short = (X[:30], y[:30])
-    study = liu2011.Study(dataset(), liu2011.Settings(epochs=1, starts=2, components=None))
-    models = [
-        bp.fit(*short, [bp.hidden_size_ma(3)], epochs=1),
-        marquardt.fit(*short, iterations=1),
-        rbf.fit(*short, epochs=2),
-        grnn.fit(*short),
-        *(svr.fit(*short, kernel) for kernel in (None, kernels.Linear(), kernels.Sigmoid())),
-        lssvm.fit(*short, kernels.Linear()),
-        lssvm.fit(X, y, kernels.Polynomial()),
-    ]
-    found = [grnn.fit(*short).predict_dynamic(*short), ica.fit(X[:50], contrast=ica.Gauss()).transform(X)]
-    found += [study.pca_bp.mean, study.ica_bp.mean, windows.lagged(study.data.prices, "levels").X]
-    return np.concatenate([*(model.predict(X) for model in models), *found], axis=None)
+STOCK, INDEX_DAYS = dataset(rows=427, test=85), dataset(rows=401, test=100)  # as long as the papers' series
+X, Y = regression(np.random.default_rng(0), 339)
+DAYS = liu2011.Study(INDEX_DAYS).series
+KERNELS = [kernels.Gaussian(), kernels.Linear(), kernels.Polynomial(), kernels.Sigmoid(0.1)]
 
 
-def with_role(*roles):
-    return {name for entry in INDEX if entry.role.startswith(roles) for name in entry.functions}
+def of_ma2021(model, **settings):
+    return lambda: ma2021.Study(STOCK, ma2021.Settings(runs=1, epochs=2, iterations=2, **settings))[model].mean
 
 
-def test_the_index_tells_which_functions_the_fits_compute_with(monkeypatch):
-    called = set()
-    with watching(called):
-        before = every_prediction()
-    ran = {name for name, value in equations() if was_run(value, called)}
-    assert with_role("computes") <= ran
-    assert with_role("defines") & ran == set()
+def of_liu2011(model, **settings):
+    return lambda: liu2011.Study(INDEX_DAYS, liu2011.Settings(runs=1, epochs=2, starts=2, **settings))[model].mean
 
-    for name in with_role("checks", "defines"):
-        monkeypatch.setattr(f"nnfinance.{name}", lambda first, *_: first * np.nan)
-    np.testing.assert_array_equal(every_prediction(), before)
+
+def predicted(fit, *arguments):
+    return lambda: fit(*arguments).predict(X)
+
+
+# Each method, fitted in each of its ways.
+FITS = {
+    "BP": [of_ma2021("bp"), of_liu2011("bp")],
+    "LM": [of_ma2021("bp", optimiser="lm")],
+    "RBF": [of_ma2021("rbf")],
+    "GRNN": [of_ma2021("grnn"), of_ma2021("grnn-static")],
+    "SVR": [of_ma2021("svr"), *(predicted(svr.fit, X, Y, kernel, 0.1) for kernel in KERNELS)],
+    "LS-SVM": [of_ma2021("lssvm"), *(predicted(lssvm.fit, X, Y, kernel) for kernel in KERNELS)],
+    "long LS-SVM": [predicted(lssvm.fit, *regression(np.random.default_rng(0), 1_001), kernels.Linear())],
+    "PCA": [of_liu2011("pca-bp", components=None)],
+    "ICA": [of_liu2011("ica-bp"), lambda: ica.fit(DAYS, contrast=ica.Gauss()).transform(DAYS)],
+    "RHD": [of_liu2011("ica-bp")],
+}
+
+
+@cache
+def unspoiled(fit):
+    return fit()
+
+
+def spoil(value, noise):
+    """Give a wrong value of the same kind."""
+    if isinstance(value, Iterator):
+        return (spoil(item, noise) for item in value)
+    if isinstance(value, list | tuple):
+        return type(value)(spoil(item, noise) for item in value)
+    if isinstance(value, Rows):
+        return replace(value, y=value.y[::-1])
+    if np.asarray(value).dtype == bool:
+        return np.logical_not(value)
+    if isinstance(value, int):
+        return value - 1
+    return noise(value)
+
+
+NOISES = [
+    lambda value: value * (1 + 0.3 * np.cos(np.arange(np.size(value))).reshape(np.shape(value))),
+    lambda value: -value,  # a cost or an RHD is only compared, so it takes a new order to matter
+    lambda value: value + 0.1,  # for a value that is nearly 0
+]
+
+
+def with_result_changed(name, change, patch):
+    """Change what a function returns, wherever the package has imported it."""
+    module, _, attribute = name.partition(".")
+    function = getattr(windows if module == "windows" else load(f"nnfinance/{module}"), attribute)
+    owners = [module for name, module in sys.modules.items() if name.startswith("nnfinance")]
+    if inspect.isclass(function):
+        attribute = "derivatives" if hasattr(function, "derivatives") else "__call__"
+        owners, function = [function], getattr(function, attribute)
+    for owner in owners:
+        if vars(owner).get(attribute) is function:
+            patch.setattr(owner, attribute, lambda *args, **kwargs: change(function(*args, **kwargs)))
+
+
+def matters(name, change, method):
+    """Tell whether one of a method's fits gives another answer, or is refused, once a function's result is changed."""
+    for fit in FITS[method]:
+        before = unspoiled(fit)
+        with pytest.MonkeyPatch.context() as patch, np.errstate(all="ignore"):
+            with_result_changed(name, change, patch)
+            try:
+                after = fit()
+            except Refusal:
+                return True
+        if np.abs(after - before).max() > 1e-6 * before.std():
+            return True
+    return False
+
+
+USES = {
+    (name, method)
+    for entry in INDEX
+    if entry.role.startswith("computes")
+    for name in entry.functions
+    for method in entry.role.removeprefix("computes ").split(", ")
+}
+
+
+@pytest.mark.parametrize(("name", "method"), sorted(USES))
+def test_spoiling_a_function_that_computes_a_method_changes_its_fit(name, method):
+    assert any(matters(name, partial(spoil, noise=noise), method) for noise in NOISES)
+
+
+def test_a_function_that_only_checks_or_defines_moves_no_fit(monkeypatch):
+    fits = [fit for own in FITS.values() for fit in own]
+    before = [unspoiled(fit) for fit in fits]
+    for entry in INDEX:
+        for name in entry.functions if entry.role in ("checks", "defines") else []:
+            monkeypatch.setattr(f"nnfinance.{name}", lambda first, *_: first * np.nan)
+    for fit, answer in zip(fits, before):
+        np.testing.assert_allclose(fit(), answer, atol=1e-3 * answer.std())

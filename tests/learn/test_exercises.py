@@ -56,7 +56,7 @@ def test_a_plain_transcription_passes_and_fits_the_same_model(method, hand_in):
 
 @each_method
 def test_importing_our_functions_answers_nothing(method, hand_in):
-    modules = {equation.module for equation in equations(method)}
+    modules = [*{equation.module for equation in equations(method)}, method]  # svr and lssvm share a name
     status, out = hand_in(method, "".join(f"from nnfinance.{module} import *\n" for module in modules))
     assert status == 0
     assert f"0 right, 0 wrong, {len(equations(method))} to do" in out

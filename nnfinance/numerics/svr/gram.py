@@ -14,6 +14,7 @@ from nnfinance.numerics.kernel import Kernel, expand, expand_on_centres, fill, t
 
 MOST_STORED = 1_000  # rows, up to which all of Ω is quicker to store than some of its rows are to cache
 MOST_COPIED = 2_000  # rows of a subset that is copied out of the cache, which takes up to 64 MB more
+MOSTLY_DISTINCT = 0.98  # with a smaller share of distinct rows, the copies are merged
 CACHE_BYTES = 200_000_000  # the most that is kept of a larger Ω, which is also LIBSVM's default in scikit-learn
 
 
@@ -32,7 +33,7 @@ class Stored:
     def subset(self, rows: Indices) -> "Stored":
         return Stored(_entries(self.omega, rows, rows))
 
-    def solve(self, ridge: float, right: Array) -> Array:
+    def solve(self, ridge: float | Array, right: Array) -> Array:
         return solve_ridge(self.omega.copy(), ridge, right)
 
 
@@ -85,7 +86,7 @@ class Cached:
             return Stored(_entries(self.cache, self.place[rows], rows))
         return Cached(self.kernel, self.X[rows])
 
-    def solve(self, ridge: float, right: Array) -> Array:
+    def solve(self, ridge: float | Array, right: Array) -> Array:
         n = len(self.X)
         limits.require("svr edge", n)
         return solve_ridge(fill(np.zeros((n, n)), self.kernel, self.X, lower=True), ridge, right)
@@ -103,19 +104,54 @@ class Cached:
             self.cache[self.place[missing[some]], columns] = self.kernel(self.X[missing[some]], self.X[columns])
 
 
-Gram = Stored | Factored | Cached
+@dataclass(frozen=True)
+class Repeated:
+    """The Ω of rows that are copies of fewer distinct ones, as a penny stock's returns are."""
+
+    distinct: Stored | Cached  # the Ω of those
+    original: Indices  # for each row, which of them it is a copy of
+
+    def times(self, v: Array) -> Array:
+        return self.distinct.times(np.bincount(self.original, v).astype(float))[self.original]
+
+    def subset(self, rows: Indices) -> "Repeated":
+        kept, original = np.unique(self.original[rows], return_inverse=True)
+        return Repeated(self.distinct.subset(kept), original)
+
+    def solve(self, ridge: float, right: Array) -> Array:
+        """Solve for the sum of v over each row's copies, and then share that out. right: (rows, columns)"""
+        copies = np.bincount(self.original)
+
+        def means(columns: Array) -> Array:
+            return np.column_stack([np.bincount(self.original, column) / copies for column in columns.T])
+
+        shares = self.distinct.solve(ridge / copies, means(right)) / copies[:, None]
+        unequal = (right - means(right)[self.original]) / ridge  # this part sums to 0 over the copies, but for rounding
+        return unequal + (shares - means(unequal))[self.original]
+
+
+Gram = Stored | Factored | Cached | Repeated
 
 
 def of(kernel: Kernel, X: Array) -> Gram:
     """Hold the Ω of a positive definite kernel."""
-    if kernel.linear:
+    if kernel.is_linear(X.shape[1]):
         return Factored(X)
+    rounded = np.round(X / (np.abs(X).max() or 1.0), 13)  # so that rounding errors do not tell two copies apart
+    if len(np.unique(rounded[:, 0])) < MOSTLY_DISTINCT * len(X):  # a quick test, which spares most series the next
+        _, distinct, original = np.unique(rounded, axis=0, return_index=True, return_inverse=True)
+        if len(distinct) < MOSTLY_DISTINCT * len(X):
+            return Repeated(_stored_or_cached(kernel, X[distinct]), original.ravel())
+    return _stored_or_cached(kernel, X)
+
+
+def _stored_or_cached(kernel: Kernel, X: Array) -> Stored | Cached:
     if len(X) <= MOST_STORED:
         return Stored(fill(np.empty((len(X), len(X))), kernel, X))
     return Cached(kernel, X)
 
 
-def solve_ridge(square: Array, ridge: float, right: Array) -> Array:
+def solve_ridge(square: Array, ridge: float | Array, right: Array) -> Array:
     """Solve (square + ridge I) v = right, overwriting `square`."""
     square.flat[:: len(square) + 1] += ridge
     return symmetric.solve(square, right)

@@ -36,7 +36,7 @@ def leap(problem: Problem, start: Point, guess: Array, guess_cost: float, max_st
         point = stage.solve_zones(zones, centre, sigma, near=point)
         if problem.optimal_bias(point) is not None:
             return point, step
-        primal = _primal(problem, point)
+        primal = problem.objective(point)
         if primal < lowest:
             best, lowest = point, primal
             idle_steps = 0
@@ -56,13 +56,7 @@ def leap(problem: Problem, start: Point, guess: Array, guess_cost: float, max_st
             centre = response * (higher_cost / stage.cost)
             stage = replace(stage, cost=higher_cost)
             sigma *= RISE
-    return (best if lowest < _primal(problem, start) else start), step
-
-
-def _primal(problem: Problem, point: Point) -> float:
-    """Give Eq. (12) of ma2021, with slack."""
-    slack = np.maximum(np.abs(problem.residual(point)) - problem.epsilon, 0.0)
-    return float(point.beta @ point.f / 2 + problem.cost * slack.sum())
+    return (best if lowest < problem.objective(start) else start), step
 
 
 def _move(zones: Array, wanted: Array, distance: Array) -> Array:

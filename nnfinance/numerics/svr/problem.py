@@ -8,6 +8,7 @@ five *zones* each row is in, one LS-SVM system on just the ramps' rows would giv
 zones. Moving the centre to the last answer, and raising σ, leads to the answer without the rounding-off.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from nnfinance.numerics import Array
 from nnfinance.numerics.svr.gram import Factored, Gram
 
 RAMP, BOUND = 1, 2  # as `Problem.zones` numbers them
+
+Primal = Callable[[float, Array, float], float]  # ma2021's Eq. (12), from ‖w‖², the residuals and the cost
 
 
 class Point(NamedTuple):
@@ -52,6 +55,7 @@ class Problem:
     """The dual, with the tolerance to which it is to be solved."""
 
     products: Products
+    primal: Primal
     y: Array
     cost: float
     epsilon: float
@@ -60,12 +64,20 @@ class Problem:
     largest: float  # of Ω's entries
 
     @property
+    def rounding(self) -> float:
+        """Far more than a residual gathers, if it is carried forward from step to step."""
+        return 100 * float(np.finfo(float).eps) * len(self.y) * (self.cost * self.largest + np.abs(self.y).max())
+
+    @property
     def steepest(self) -> float:
         """The greatest useful σ. Beyond it the ramps are narrower than `tol`, or Ω + I/σ has under 5 digits of I/σ."""
         return min(self.cost / self.tol, 1e11 / self.largest)
 
     def residual(self, point: Point) -> Array:
         return self.y - point.f - point.b
+
+    def objective(self, point: Point) -> float:
+        return self.primal(float(point.beta @ point.f), self.residual(point), self.cost)
 
     def response(self, residual: Array, centre: Array, sigma: float) -> Array:
         """Give the β that answers each residual: 0 within the tube, then rising with slope σ, up to ±C."""
@@ -111,18 +123,26 @@ class Problem:
             db += shift
         return beta, db
 
-    def optimal_bias(self, point: Point) -> float | None:
-        """Give the middle of the b with which the KKT conditions hold to `tol`, or None if β is not optimal.
+    def is_allowed(self, beta: Array) -> bool:
+        return bool(np.abs(beta).max() <= self.cost and abs(beta.sum()) <= 1e-7 * self.cost)
+
+    def bias_range(self, point: Point) -> tuple[float, float]:
+        """Give the least and the greatest b that the KKT conditions allow. If β is not optimal, they cross.
 
         With r = y − Ωβ − b:   r ≤ ε unless β = C,   r ≥ −ε unless β = −C,   r ≥ ε if β > 0,   r ≤ −ε if β < 0
         """
         beta, epsilon = point.beta, self.epsilon
-        if np.abs(beta).max() > self.cost or abs(beta.sum()) > 1e-7 * self.cost:
-            return None
         unbiased = self.y - point.f
         least = (unbiased - np.where(beta >= 0, epsilon, -epsilon))[beta < self.cost].max()
         greatest = (unbiased + np.where(beta <= 0, epsilon, -epsilon))[beta > -self.cost].min()
-        return float(least + greatest) / 2 if least - greatest <= 2 * self.tol else None
+        return float(least), float(greatest)
+
+    def optimal_bias(self, point: Point) -> float | None:
+        """Give the middle of the b with which the KKT conditions hold to `tol`, or None if β is not optimal."""
+        if not self.is_allowed(point.beta):
+            return None
+        least, greatest = self.bias_range(point)
+        return (least + greatest) / 2 if least - greatest <= 2 * self.tol else None
 
 
 def _clip(values: Array, limit: float) -> Array:

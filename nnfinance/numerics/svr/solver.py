@@ -1,12 +1,12 @@
-"""The solver for ε-SVR's dual, which ma2021 leaves to an R package. `problem.py` states the problem.
+"""The solver for ε-SVR's dual on a long series, and the check on what `svr.solve_dual` gives for a short one.
 
-A short series goes straight to `newton.py`, which always converges. On a long one, rows well inside the tube do not
-matter, so we solve on a *working set*, which grows until no row outside it objects. There `sketch.py` makes a guess,
-`leaps.py` corrects it, and `newton.py` is needed only if that fails. Every answer is checked against all the rows.
+`problem.py` states the problem. Rows well inside the tube do not matter, so we solve on a *working set*, which grows
+until no row outside it objects. There `sketch.py` makes a guess, `leaps.py` corrects it, and `newton.py`, which always
+converges, is needed only if that fails. Every answer is checked against all the rows.
 """
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ from nnfinance.numerics.kernel import Kernel
 from nnfinance.numerics.svr import gram
 from nnfinance.numerics.svr.leaps import leap
 from nnfinance.numerics.svr.newton import descend
-from nnfinance.numerics.svr.problem import Point, Problem, Products
+from nnfinance.numerics.svr.problem import Point, Primal, Problem, Products
 from nnfinance.numerics.svr.sketch import Sketch
 
 LEAST_SET = 400  # rows; a smaller working set is no faster, since the time goes on calling NumPy
@@ -25,43 +25,66 @@ SPARE = 32  # rows just inside the tube that join the working set too, which oft
 MOST_OF_THE_ROWS = 0.4  # a working set larger than this share saves less than another round would cost
 STRONGEST_PULL = 1e8  # of one row on f, over y's spread; beyond it, as on unscaled X, guesses are lost in rounding
 SAMPLES = (300, 600, 1_200, 2_400)  # rows, from which the size of a long series' solution is forecast
+ASK = "; if you have edited it, look there"
 
 
+@dataclass
 class Solver:
     """Solves for one cost after another, each time starting from what it has already found."""
 
-    def __init__(self, kernel: Kernel, X: Array, y: Array, epsilon: float, accuracy: float, max_steps: int) -> None:
-        """The kernel must be positive definite. `accuracy` is a share of y's spread."""
-        self.kernel = kernel
-        self.X = X
-        self.y = y
-        self.epsilon = epsilon
-        self.accuracy = accuracy
-        self.max_steps = max_steps
-        self.largest = float(kernel.diagonal(X).max()) or 1.0
-        self.products = Products(gram.of(kernel, X), len(y))
-        self.point = Point(np.zeros(len(y)), np.zeros(len(y)), float(y.mean()))
+    kernel: Kernel  # positive definite
+    X: Array
+    y: Array
+    epsilon: float
+    accuracy: float  # as a share of y's spread
+    max_steps: int
+    primal: Primal
+
+    def __post_init__(self) -> None:
+        self.largest = float(self.kernel.diagonal(self.X).max()) or 1.0
+        self.products = Products(gram.of(self.kernel, self.X), len(self.y))
+        self.point = Point(np.zeros(len(self.y)), np.zeros(len(self.y)), float(self.y.mean()))
         self.point_cost = 0.0  # the cost for which `point` was found, or 0 at first
 
     @cached_property
     def sketch(self) -> Sketch:
         return Sketch(self.kernel, self.X, self.y)
 
-    def solve(self, cost: float) -> tuple[Point, int]:
-        """Give the solution, and the number of steps that it took."""
+    def problem(self, cost: float) -> Problem:
         checks.settings(cost=cost)
         spread = _spread(self.y, cost * self.largest)
-        whole = Problem(self.products, self.y, cost, self.epsilon, spread, self.accuracy * spread, self.largest)
+        tol = self.accuracy * spread
+        return Problem(self.products, self.primal, self.y, cost, self.epsilon, spread, tol, self.largest)
+
+    def check_and_finish(self, whole: Problem, beta: Array, b: float, converged: bool) -> tuple[Point, int]:
+        """Take SMO's answer if it is the solution, and else go on from it. Never mend one that claims to be."""
+        beta = np.where(np.isclose(np.abs(beta), whole.cost, rtol=1e-14, atol=0), np.sign(beta) * whole.cost, beta)
+        if not whole.is_allowed(beta):
+            raise Refusal(f"svr.solve_dual gave a β that is past ±cost, or does not sum to 0{ASK}")
+        self.point, self.point_cost = Point(beta, self.products.gram.times(beta), b), whole.cost
+        least, greatest = whole.bias_range(self.point)
+        miss = max(least - b, b - greatest)
+        if converged and miss <= whole.tol:
+            return self.point, 0
+        if converged and not miss <= whole.tol + whole.rounding:
+            raise Refusal(f"svr.solve_dual claims to have converged, but misses the KKT conditions by {miss:.2g}{ASK}")
+        return self.solve(whole)
+
+    def solve(self, whole: Problem) -> tuple[Point, int]:
+        """Give the solution, and the number of steps that it took."""
+        cost = whole.cost
         if cost < self.point_cost:
             beta, f, b = self.point
             self.point = Point(beta / self.point_cost * cost, f / self.point_cost * cost, b)  # ±C stays exact
             self.point_cost = cost
         rows = np.flatnonzero(self.point.beta)
-        edge_is_checked = self.kernel.linear
+        edge_is_checked = self.kernel.is_linear(self.X.shape[1])
         steps = 0
         while (bias := whole.optimal_bias(self.point)) is None:
             if steps >= self.max_steps:
                 remedy = "scale X and y to a standard deviation near 1, mend any wild values, or lower cost"
+                if hasattr(self.kernel, "degree"):
+                    remedy = f"lower the kernel's degree, {remedy}"
                 raise Refusal(f"SVR did not converge within max_steps = {self.max_steps:,}; {remedy}")
             rows = self._working_set(whole, rows)
             if len(rows) > limits.most("svr edge") and not edge_is_checked:
@@ -71,9 +94,7 @@ class Solver:
         return self.point._replace(b=bias), steps
 
     def _can_guess(self, whole: Problem) -> bool:
-        """Tell whether to try `leaps.py`. On a short series it pays only after the first cost."""
-        if len(self.y) <= LEAST_SET and self.point_cost == 0:
-            return False
+        """Tell whether to try `leaps.py`."""
         return whole.cost * self.largest <= STRONGEST_PULL * whole.spread
 
     def _working_set(self, whole: Problem, rows: Indices) -> Indices:
@@ -84,7 +105,7 @@ class Solver:
         elif self._can_guess(whole):  # there is only the sketch to go by, so allow for errors of half the tube
             guess_cost = self.sketch.refine(whole.cost, whole.spread)
             excess = np.abs(self.sketch.residual(guess_cost, whole.spread)) - self.epsilon / 2
-        else:  # an even sample, which for a short series is every row
+        else:  # an even sample
             return np.arange(0, n, math.ceil(n / LEAST_SET))
         excess[rows] = np.inf
         size = max(int(np.count_nonzero(excess > 0)) + SPARE, LEAST_SET)
@@ -111,9 +132,7 @@ class Solver:
 
         beta = np.zeros(len(self.y))
         beta[rows] = found
-        # A product that is carried forward gathers the rounding of every step, which is far less than this.
-        rounding = 100 * np.finfo(float).eps * len(beta) * whole.cost * self.largest
-        f = self.products.of(beta, whole.cost) if rounding < whole.tol else self.products.gram.times(beta)
+        f = self.products.of(beta, whole.cost) if whole.rounding < whole.tol else self.products.gram.times(beta)
         self.point = Point(beta, f, b)
         self.point_cost = whole.cost
         return steps
@@ -127,9 +146,10 @@ class Solver:
         edge_before = 1
         for size in SAMPLES:
             rows = np.arange(size) * n // size
-            rough = Solver(self.kernel, self.X[rows], self.y[rows], self.epsilon, 0.03, self.max_steps)
-            beta = rough.solve(cost)[0].beta
-            edge = max(int(np.count_nonzero((beta != 0) & (np.abs(beta) < cost))), 1)
+            rough = replace(self, X=self.X[rows], y=self.y[rows], accuracy=0.03)
+            beta = rough.solve(rough.problem(cost))[0].beta
+            on_edge = rough.X[(beta != 0) & (np.abs(beta) < cost)]
+            edge = max(len(np.unique(on_edge, axis=0)), 1)  # a row's copies count as one
             power = min(np.log2(edge / edge_before), 1)  # the edge grows as rows to this power
             forecast = round(edge * (n / size) ** power)
             if forecast <= limits.most("svr edge"):
@@ -141,10 +161,10 @@ class Solver:
 def _spread(y: Array, pull: float) -> float:
     """Give y's standard deviation or, where outliers swell that, the range of the middle half of its values.
 
-    The range is kept above a millionth of the deviation, and of a row's greatest `pull` on f, so that a tolerance
+    The range is kept above a small share of the deviation, and of a row's greatest `pull` on f, so that a tolerance
     which is a share of it stays clear of rounding.
     """
     deviation = float(y.std())
     values = np.unique(y[:: len(y) // 1_000 + 1])  # a thousand are enough to find the quartiles
     middle = float(values[3 * len(values) // 4] - values[len(values) // 4])
-    return min(deviation, max(middle, 1e-6 * deviation, 1e-6 * pull)) or 1.0
+    return min(deviation, max(middle, 1e-8 * deviation, 1e-6 * pull)) or 1.0

@@ -17,6 +17,23 @@ def dual_objective(w_squared, beta, y, epsilon):
     return y.T @ beta - epsilon * sum(abs(beta)) - w_squared / 2
 
 
+def solve_dual(omega, y, cost, epsilon, tol, max_steps):
+    beta = np.zeros(len(y))
+    for _ in range(max_steps):
+        r = y - omega @ beta
+        up = np.where(beta < cost, r - np.where(beta >= 0, epsilon, -epsilon), -np.inf)
+        down = np.where(beta > -cost, r + np.where(beta <= 0, epsilon, -epsilon), np.inf)
+        i, j = up.argmax(), down.argmin()
+        b = (up[i] + down[j]) / 2
+        if up[i] - down[j] <= tol:
+            return beta, b, True
+        top = (up[i] - down[j]) / (omega[i, i] - 2 * omega[i, j] + omega[j, j])
+        step = min(top, cost - beta[i] if beta[i] >= 0 else -beta[i], cost + beta[j] if beta[j] <= 0 else beta[j])
+        beta[i] += step
+        beta[j] -= step
+    return beta, b, False
+
+
 def kernel_predictor(X, kernel, centres, beta, b):
     return beta @ kernel(centres, X) + b
 
