@@ -240,6 +240,15 @@ class Network:
         """X: (samples, inputs) -> (samples,) or (samples, outputs), the mean of the runs"""
         return self.predict_runs(X).mean(axis=0)
 
+    @np.errstate(over="ignore", invalid="ignore")  # a cost that overflows is a divergence
+    def refuse_failure(self) -> None:
+        """Raise `TrainingFailed` if a run has diverged, or has saturated so that it predicts one number."""
+        failures.refuse_divergence(self.cost, self.y)
+        every = self.x.shape[-1] // 500 + 1  # a few hundred samples are enough to tell
+        a = self.activations(self.x[..., ::every])
+        squashed = a[1:-1] if self.output == "linear" else a[1:]
+        failures.refuse_saturation(a[-1], self.y, [sigmoid_derivative(a_l, self.slope) for a_l in squashed])
+
     def _last_layer(self, x: Array) -> Array:
         """Run the forward pass over many samples, a block at a time, keeping only aᴸ."""
         parts = blocks(x.shape[-1], max(b_l.size for b_l in self.biases))
@@ -286,7 +295,7 @@ def train(
             live = live & still_training(network.cost, threshold)
             if not live.any():
                 break
-    _refuse_failure(network)
+    network.refuse_failure()
 
 
 def fit(
@@ -309,16 +318,6 @@ def fit(
         X, y, hidden, eta, batch_size, epochs, runs, seed, slope=slope, output=output, step=step, threshold=threshold
     )
     return deque(networks, maxlen=1)[0]
-
-
-@np.errstate(over="ignore", invalid="ignore")  # a cost that overflows is a divergence
-def _refuse_failure(network: Network) -> None:
-    """Raise `TrainingFailed` if a run has diverged, or has saturated so that it predicts one number."""
-    failures.refuse_divergence(network.cost, network.y)
-    every = network.x.shape[-1] // 500 + 1  # a few hundred samples are enough to tell
-    a = network.activations(network.x[..., ::every])
-    squashed = a[1:-1] if network.output == "linear" else a[1:]
-    failures.refuse_saturation(a[-1], network.y, [sigmoid_derivative(a_l, network.slope) for a_l in squashed])
 
 
 def _is_linear(output: Output) -> bool:

@@ -1,7 +1,7 @@
 """Levenberg-Marquardt: a faster way to train the network of `bp`. It is in neither paper.
 
 Gradient descent uses only the slope of the cost. This method also estimates its curvature, from the derivative of
-every output by every weight, and so converges in about a hundred steps. See Hagan and Menhaj (1994),
+every output by every weight, and so needs far fewer steps. See Hagan and Menhaj (1994),
 doi 10.1109/72.329697.
 
 As in `bp`, samples are columns. θ is the vector of all the parameters: each layer's weights, row by row, and then its
@@ -15,7 +15,7 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnfinance import bp
+from nnfinance import bp, pca
 from nnfinance.bp import Layers, Output
 from nnfinance.numerics import Array, checks, failures, layers, limits, memory
 from nnfinance.numerics.samples import Samples
@@ -23,6 +23,7 @@ from nnfinance.numerics.samples import Samples
 FIRST_MU = 1e-3
 SMALLEST_MU = 1e-20  # so that μ never rounds to 0, from where multiplying could not raise it
 LARGEST_MU = 1e10  # if even so short a step does not lower the cost, the network has converged
+TINY = 0.2  # an input's standard deviation
 
 
 def layer_jacobian(delta: Array, a_below: Array) -> Array:
@@ -113,6 +114,20 @@ def _step_that_lowers_the_cost(
     return None
 
 
+def _descend_magnified(
+    w: Layers, b: Layers, x: Array, y: Array, slope: float, output: Output
+) -> Iterator[tuple[Layers, Layers]]:
+    """Run `descend` with any tiny input standardised, and give the layers that do the same on x itself.
+
+    Such an input needs huge weights, which the damping would never let the steps reach.
+    """
+    mean, s = pca.moments(x)
+    mean, s = np.where(s < TINY, mean, 0.0), np.where(s < TINY, s, 1.0)
+    for new_w, new_b in descend(w, b, pca.standardise(x, mean, s), y, slope, output):
+        first = new_w[0] / s.T
+        yield [first, *new_w[1:]], [new_b[0] - first @ mean, *new_b[1:]]
+
+
 def train(
     X: ArrayLike,
     y: ArrayLike,
@@ -127,8 +142,8 @@ def train(
     """Train `runs` networks from the weights that `bp.train` starts with, and yield them after each step.
 
     X, y and the seeds are as for `bp.train`, and each run trains exactly as it would alone. A run that has converged
-    stops changing, and the network's `epochs` counts each run's steps. Raises ValueError if unscaled data leaves a
-    run much worse than a linear regression.
+    stops changing, and the network's `epochs` counts each run's steps. Raises ValueError if a run ends saturated, or
+    if unscaled data leaves it much worse than a linear regression.
     """
     checks.settings(iterations=iterations, slope=slope, output=output)
     data = Samples(X, y, hidden, runs, seed)
@@ -139,7 +154,7 @@ def train(
 
     w, b = data.initial_weights()
     latest = [layers.one_run(w, b, run) for run in range(data.runs)]
-    descents = [descend(*latest[run], *data.of_run(run), slope, output) for run in range(data.runs)]
+    descents = [_descend_magnified(*latest[run], *data.of_run(run), slope, output) for run in range(data.runs)]
     steps = np.zeros(data.runs, dtype=np.intp)
     for iteration in range(iterations):
         any_moved = False
@@ -154,6 +169,7 @@ def train(
         yield network
     for run, cost in enumerate(network.cost):
         failures.refuse_poor_fit_to_large_values(cost, *data.of_run(run))
+    network.refuse_failure()
 
 
 def fit(

@@ -246,3 +246,28 @@ def test_a_gradient_in_single_precision_is_allowed_its_rounding():
     result = gradcheck.check(lambda x: (x**3 / 3 - x).sum(), x * x - 1, x)
     assert result.passed
     assert "float32" in str(result)
+
+
+TINY = {
+    "a unit on a raw volume": (bp.sigmoid, lambda z: bp.sigmoid_derivative(bp.sigmoid(z)), 0.5),
+    "the same from zero": (bp.sigmoid, lambda z: bp.sigmoid_derivative(bp.sigmoid(z)), 0.0),
+    "a rational function": (lambda z: 1 / (1 + z), lambda z: -1 / (1 + z) ** 2, 1.0),
+    "an exponential": (lambda z: 1e4 + np.exp(z), np.exp, 1.0),
+    "a logarithm": (np.log, lambda z: 1 / z, 1.0),
+    "a wiggle that long steps miss": (lambda z: z * np.exp(-z * z), lambda z: (1 - 2 * z * z) * np.exp(-z * z), 0.0),
+}
+
+
+@pytest.mark.parametrize("others", [0, 3])
+@pytest.mark.parametrize("scale", [1e5, 1e7, 1e9, 1e15])
+@pytest.mark.parametrize("name", TINY)
+def test_the_gradient_by_a_tiny_parameter_passes_if_right_and_not_if_a_hundredth_off(name, scale, others):
+    g, slope, z = TINY[name]
+    x = np.append(z / scale, np.ones(others))
+
+    def check(factor):
+        gradient = np.append(factor * scale * slope(z), 2 * x[1:])
+        return gradcheck.check(lambda x: g(scale * x[0]) + x[1:] @ x[1:], gradient, x)
+
+    assert check(1).passed and not check(1).undecided
+    assert not check(1.01).passed

@@ -162,3 +162,17 @@ def test_a_poor_local_minimum_on_scaled_data_does_not_end_the_other_runs():
     y = 3 * expit(X @ [1.0, -2.0, 0.5])
     costs = marquardt.fit(X, y, hidden=(1,), iterations=3, runs=100).cost
     assert costs.min() < 0.01 * y.var() < 0.2 * y.var() < costs.max()
+
+
+@pytest.mark.parametrize(("unit", "offset"), [(0.01, 0), (1e-4, 0), (1e-4, 1)])
+def test_tiny_inputs_are_fitted_as_well_as_any(unit, offset):
+    x = np.linspace(-1, 1, 40)
+    X, y = offset + unit * x[:, None], np.sin(3 * x)
+    assert np.abs(marquardt.fit(X, y, hidden=(5,)).predict(X) - y).max() < 0.01
+
+
+def test_a_target_that_a_sigmoid_cannot_reach_is_refused_as_bp_refuses_it():
+    X = np.linspace(-2, 2, 40)[:, None]
+    for fit in (bp.fit, marquardt.fit):
+        with pytest.raises(TrainingFailed, match=r"saturated and predicts a constant.*nnfinance gradcheck"):
+            fit(X, 5 + np.sin(2 * X[:, 0]), output="sigmoid")

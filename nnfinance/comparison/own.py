@@ -46,7 +46,8 @@ class OwnModel:
 
 
 def is_estimator(given: Any) -> bool:
-    return hasattr(given, "fit") and hasattr(given, "predict")
+    """Look in its class too, since an ensemble of scikit-learn's shows its `predict` only once it is fitted."""
+    return hasattr(given, "fit") and (hasattr(given, "predict") or hasattr(type(given), "predict"))
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import numpy as np
 from nnfinance import metrics
 from nnfinance.comparison import intervals, lineup, power, screening
 from nnfinance.comparison.options import Options as Options
+from nnfinance.data import flaws
 from nnfinance.data.datasets import FEWEST_TO_TEST, FEWEST_TO_TRAIN
 from nnfinance.data.prices import Dates, Prices
 from nnfinance.errors import Refusal
@@ -65,7 +66,7 @@ class Comparison:
 
 def run(prices: Prices, options: Options) -> Comparison:
     recipes = options.recipes()
-    prices = screening.prepare(prices, options)
+    prices, days = screening.prepare(prices, options)
     test = _test_rows(len(prices), options)
     # One more row stands for the period to come. It repeats the last, but no forecast reads its own target.
     longer = prices.take(np.append(np.arange(len(prices)), -1))
@@ -81,6 +82,8 @@ def run(prices: Prices, options: Options) -> Comparison:
             continue
         log.info("Backtesting %s", name)
         try:
+            if recipe.daily:
+                flaws.refuse_early_close(days)
             forecast, learned = lineup.forecast(recipe, longer, test + 1, options.design)
             _require_prices(forecast)
         except Refusal as error:

@@ -3,24 +3,23 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from nnfinance.comparison.options import Options
-from nnfinance.data.prices import Dates, Prices, as_day
+from nnfinance.data.flaws import LEAP, SPIKES_KEPT, spikes
+from nnfinance.data.prices import Prices, as_day
+from nnfinance.data.text import counted, latest
 from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, limits
 from nnfinance.numerics.scale import SMALLEST
 
-LEAP = 1.75  # the least factor by which a spike is off
-NEAR = 5  # rows on each side; a price that stays away for longer has not come straight back
 SLACK = 1.05  # how near a power of ten a slip of the unit must be, given that the price itself moves too
 JUMP = 0.25  # in log return; three bonus shares for ten make 0.26
 YEAR = 366  # days
 
 
-def prepare(whole: Prices, options: Options) -> Prices:
-    """Give the prices to compare on, with notes of what was dropped and what looks wrong."""
+def prepare(whole: Prices, options: Options) -> tuple[Prices, Prices]:
+    """Give the prices to compare on, with notes of what was dropped and what looks wrong, and the days behind them."""
     if (options.start or options.end or options.weekly) and whole.dates.dtype.kind != "M":
         raise Refusal("--weekly, --start and --end need dates, and these prices have none")
     start = None if options.start is None else as_day("--start", options.start)
@@ -28,10 +27,8 @@ def prepare(whole: Prices, options: Options) -> Prices:
     prices = _usable(whole, start, end)
     limits.require("compare prices", len(prices.weekly() if options.weekly else prices))
     prices = _settle_spikes(prices, options.spikes)
-    prices = _note_gaps(prices)
-    if options.weekly:
-        prices = prices.weekly()
-    return _note_jumps(prices)
+    days = _note_gaps(prices)
+    return _note_jumps(days.weekly() if options.weekly else days), days
 
 
 def _usable(whole: Prices, start: str | None, end: str | None) -> Prices:
@@ -52,18 +49,6 @@ def _usable(whole: Prices, start: str | None, end: str | None) -> Prices:
     raise Refusal(f"{cause}. If they are forward-adjusted (qfq), {remedy}")
 
 
-def spikes(close: Array) -> NDArray[np.bool_]:
-    """Mark the prices that are far from the median of their neighbours, while those agree (Hampel's filter).
-
-    The median follows a split or a crash, so neither is marked. Nor is the first price, or the last.
-    """
-    around = sliding_window_view(np.pad(np.log(close), NEAR, mode="edge"), 2 * NEAR + 1)
-    distances = np.abs(around - np.median(around, axis=1, keepdims=True))
-    own_distance = distances[:, NEAR]
-    usual_distance = np.median(distances, axis=1)
-    return own_distance > np.maximum(np.log(LEAP), 5 * usual_distance)
-
-
 def slips_of_the_unit(close: Array, is_spike: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Tell of each spike whether it is a power of ten from the sound price before it or after it."""
     sound = np.flatnonzero(~is_spike)
@@ -79,9 +64,9 @@ def _settle_spikes(prices: Prices, choice: str | None) -> Prices:
     is_spike = spikes(prices.close)
     if not is_spike.any():
         return prices
-    named = _counted(prices.dates[is_spike], most=200)
+    named = counted(prices.dates[is_spike], most=200)
     if choice == "keep":
-        return _noted(prices, f"Spikes kept, so that foreseeing their way back counts as skill: {named}.")
+        return _noted(prices, SPIKES_KEPT.format(named))
     sound = prices.take(np.flatnonzero(~is_spike))
     if slips_of_the_unit(prices.close, is_spike).all():
         return _noted(sound, f"Slips dropped, where the price is off by a power of ten and comes back: {named}.")
@@ -98,7 +83,7 @@ def _note_gaps(prices: Prices) -> Prices:
     gaps = np.flatnonzero(_unusual(days, least=YEAR, times_the_median=1.5))
     if gaps.size == 0:
         return prices
-    spans = _listed([f"{prices.dates[row]} to {prices.dates[row + 1]}" for row in gaps])
+    spans = latest([f"{prices.dates[row]} to {prices.dates[row + 1]}" for row in gaps])
     return _noted(prices, f"Gaps of over a year, each taken as one step: {spans}. Use --start or --end to avoid them.")
 
 
@@ -107,7 +92,7 @@ def _note_jumps(prices: Prices) -> Prices:
     jumps = prices.dates[1:][_unusual(moves, least=JUMP, times_the_median=10)]
     if jumps.size == 0:
         return prices
-    return _noted(prices, f"Jumps as large as a split: {_counted(jumps)}. Check that the prices are adjusted.")
+    return _noted(prices, f"Jumps as large as a split: {counted(jumps)}. Check that the prices are adjusted.")
 
 
 def _unusual(values: Array, least: float, times_the_median: float) -> NDArray[np.bool_]:
@@ -117,12 +102,3 @@ def _unusual(values: Array, least: float, times_the_median: float) -> NDArray[np
 
 def _noted(prices: Prices, note: str) -> Prices:
     return replace(prices, notes=(*prices.notes, note))
-
-
-def _counted(dates: Dates, most: int = 5) -> str:
-    return f"{len(dates):,} ({_listed(dates, most)})"
-
-
-def _listed(items: Dates | list[str], most: int = 5) -> str:
-    latest = ", ".join(str(item) for item in items[-most:])
-    return f"..., {latest}" if len(items) > most else latest

@@ -11,6 +11,7 @@ from typing import Any
 from nnfinance.comparison.intervals import COVERAGE
 from nnfinance.comparison.own import ROW_BY_ROW
 from nnfinance.comparison.run import Comparison
+from nnfinance.data.flaws import coarse_tick
 from nnfinance.data.prices import Dates, Prices
 from nnfinance.data.text import printable
 from nnfinance.forecast.baselines import BASELINES
@@ -68,10 +69,14 @@ class Report(Comparison):
     @property
     def verdict(self) -> str:
         if self.beats_naive:
-            return (
+            verdict = (
                 "Beat the last-price forecast, with and without drift, by more than chance: "
-                f"{', '.join(self.beats_naive)}. That is a smaller error on these prices, and not a profit after costs."
+                f"{', '.join(self.beats_naive)}. That is a smaller error on these prices, and not a profit after "
+                "costs. How the prices were recorded can cause it, as averaging and small bad ticks do."
             )
+            if tick := coarse_tick(self.forecasts["naive"].actual):
+                verdict += f" Here rounding is a likely cause: a tick of {tick:.2g} is large beside the typical move."
+            return verdict
         if set(self.forecasts) == set(BASELINES):
             return "No model ran, so none was tested against the last-price forecast."
         rho = self.could_miss

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from nnfinance.data import sources
+from nnfinance.data import flaws, sources
 from nnfinance.data.prices import SERIES, Prices, as_day
 from nnfinance.data.reader import ReadOptions, read_prices
-from nnfinance.data.text import printable
+from nnfinance.data.text import counted, printable
 from nnfinance.errors import Refusal
 from nnfinance.numerics import checks, limits
 
@@ -43,6 +43,7 @@ class Dataset:
     sample: bool = False  # True if it only stands in for a paper's series
     published: bool = False  # True if these are the very rows on which a paper's published values rest
     history: Prices | None = None  # the longer series that these rows were cut from
+    notes: tuple[str, ...] = ()  # what a reader of any result on it must know
 
     def __repr__(self) -> str:
         first, last = self.prices.dates[[0, -1]]
@@ -114,7 +115,11 @@ def from_file(path: str | PathLike[str], end: str | date | None = None) -> Datas
     if prices.close.min() <= 0:
         day = prices.dates[prices.close <= 0][-1]
         raise Refusal(f"{name} has closes at or below zero, the last on {day}; returns and MAPE need positive ones")
-    return Dataset("file", name, "", _period(prices), replace(prices, name=name), round(len(prices) / 5))
+
+    title = name if end is None else f"{name}, {prices.dates[0]} to {prices.dates[-1]}"
+    spikes = prices.dates[flaws.spikes(prices.close)]
+    notes = (flaws.SPIKES_KEPT.format(counted(spikes)),) if len(spikes) else ()
+    return Dataset("file", title, "", _period(prices), replace(prices, name=name), round(len(prices) / 5), notes=notes)
 
 
 def _until(prices: Prices, end: str | date, name: str) -> Prices:

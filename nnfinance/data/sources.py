@@ -83,6 +83,11 @@ def fetch(source: Source, folder: Path) -> None:
     except (OSError, ValueError, http.client.HTTPException) as error:
         if isinstance(error, urllib.error.HTTPError):
             error.close()
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            remedy = (
+                "with python.org's Python on macOS, run `Install Certificates.command`, in its folder under "
+                "Applications; otherwise, set SSL_CERT_FILE to a file of the certificates that your network needs"
+            )
         raise Refusal(f"could not download {source.name} ({error}); {remedy}") from None
     if not source.matches(content):
         raise Refusal(f"{source.name} arrived cut off or changed: its SHA-256 is not the pinned one; {remedy}")

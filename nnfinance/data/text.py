@@ -1,4 +1,6 @@
-"""Users' text, made safe to show. This imports nothing, so that the command line can use it from the start."""
+"""Users' text, made safe to show. The command line imports this from the start, so it must load quickly."""
+
+from typing import Any
 
 MOST_LISTED = 30
 
@@ -14,3 +16,13 @@ def listing(names: list[str]) -> str:
     if len(quoted) > MOST_LISTED:
         return f"{', '.join(quoted[:MOST_LISTED])} and {len(quoted) - MOST_LISTED:,} more"
     return ", ".join(quoted)
+
+
+def latest(items: Any, most: int = 5) -> str:
+    """List the last few of some dates."""
+    text = ", ".join(str(item) for item in items[-most:])
+    return f"..., {text}" if len(items) > most else text
+
+
+def counted(items: Any, most: int = 5) -> str:
+    return f"{len(items):,} ({latest(items, most)})"

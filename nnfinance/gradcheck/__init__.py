@@ -112,7 +112,7 @@ def check(
     """Check `gradient`, a function or its value, against the scalar function f at the point x.
 
     x is an array, or a list of NumPy arrays such as a network's layers; f then takes such a list, and the gradient
-    is one too. The longest step h suits an f that bends over distances of about 1 or less.
+    is one too. The longest step h suits an f that bends over distances of about 1, or any amount less.
 
     A coordinate fails if it is off by more than the relative tolerance, and by more than a kink or rounding could
     explain. One where both values are 0 counts neither way. The check passes if none fails, and every array has
@@ -198,9 +198,27 @@ def _along(f: Function, x: Array, i: int) -> Function:
     return lambda t: value_at(float(t))
 
 
-@np.errstate(all="ignore")  # a long step may leave the domain of f
 def _estimate(f: Function, at: float, analytic: float, h: float, tolerance: float, kind: str) -> tuple[float, float]:
     """Estimate the slope of a function of one number, and by how much that may be off: 0 if it confirms `analytic`.
+
+    A tiny parameter bends f over distances far under h. So we start again from ever shorter steps, and keep the
+    estimate that is surest for its size. One that is not sure to within half counts only if it is the first.
+    """
+    best, doubt = _estimate_from(f, at, analytic, h, tolerance, kind)
+    for longest in h * 1e-4 ** np.arange(1, 7):
+        if doubt == 0:
+            break
+        slope, spread = _estimate_from(f, at, analytic, longest, tolerance, kind)
+        if spread < abs(slope) / 2 and not doubt * abs(slope) < spread * abs(best):
+            best, doubt = slope, spread
+    return best, doubt
+
+
+@np.errstate(all="ignore")  # a long step may leave the domain of f, and a short one be lost in rounding
+def _estimate_from(
+    f: Function, at: float, analytic: float, h: float, tolerance: float, kind: str
+) -> tuple[float, float]:
+    """Do as `_estimate` does, with steps from h down.
 
     A kink within the step spoils a difference, so shorter steps are tried until rounding would spoil it more.
     `kind` is the precision in which f computes.

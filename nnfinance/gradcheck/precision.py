@@ -23,7 +23,10 @@ def of_function(f: Callable[[Array], float], x: Array, h: float) -> str:
     returned = of_values(f(x.copy()))
     if returned != FULL:
         return returned
-    points = x + np.random.default_rng(0).uniform(-h, h, (4, len(x)))  # unlike x, these use all of float64's digits
+    reach = np.where(x == 0, h, np.minimum(h, np.abs(x) / 10))  # so that a tiny parameter does not saturate f
+    points = x + np.random.default_rng(0).uniform(
+        -reach, reach, (4, len(x))
+    )  # unlike x, these use all of float64's digits
     values = np.array([f(point.copy()) for point in points], dtype=float)
     if not np.ptp(values) > 1e-9 * np.abs(values).max():  # so flat an f would ignore the last digits in any precision
         return FULL

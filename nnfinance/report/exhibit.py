@@ -105,9 +105,10 @@ class Exhibit:
             picture = Picture.of(self.make, *studies)
             table = self.paper.scores(studies[0], models) if models else Table([], [])
         notes = list(table.notes)
-        if models:
-            for study in studies:
-                notes += _cautions(study, models) + self.paper.leads(study, models)
+        for study in studies:
+            notes += study.data.notes
+            if fitted := [model for model in models if model in study.forecasts]:
+                notes += _cautions(study, fitted) + self.paper.leads(study, fitted)
 
         used = frozenset(name for study in studies for name in study.settings.used)
         remarks = _remarks(studies, used)

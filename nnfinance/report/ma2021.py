@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from nnfinance import metrics
 from nnfinance.data.datasets import STOCKS
+from nnfinance.errors import Refusal
 from nnfinance.report import diagrams, style
 from nnfinance.report.exhibit import Paper, averaged
 from nnfinance.report.style import Picture
-from nnfinance.report.tables import Table, label, significant
+from nnfinance.report.tables import Table, digits, label, significant
 from nnfinance.studies import ma2021
 from nnfinance.studies.ma2021 import Study
 
@@ -49,7 +52,10 @@ def table_1(*stocks: Study) -> Table:
     rows = []
     for stock in stocks:
         close = stock.data.prices.close
-        row = [stock.data.title, str(len(close)), f"{close.min():.2f}–{close.max():.2f}"]
+        shown = digits(
+            min(close.min(), float(np.ptp(close)) or 1, 1), 3
+        )  # two decimals, or more for small or close values
+        row = [stock.data.title, str(len(close)), f"{close.min():{shown}}–{close.max():{shown}}"]
         if published:
             row.append(ma2021.PUBLISHED_RANGE[stock.data.key])
         rows.append(row)
@@ -60,12 +66,20 @@ def side_by_side(stocks: Sequence[Study], labels: dict[str, str]) -> Table:
     """Lay out a row for each model, under the last price's, and two columns for each stock."""
     header = ["Model"]
     rows = {model: [name] for model, name in ({"naive": label("naive")} | labels).items()}
+    failures = []
     for stock in stocks:
         header += [f"{stock.data.prices.name} MSE", "MAPE %"]
-        scores = stock.score(*labels)
         for model, row in rows.items():
-            row += [significant(scores[model].mse), significant(scores[model].mape)]
-    return Table(header, list(rows.values()), notes=averaged(stocks[0], list(labels)))
+            try:
+                score = stock.score(model)[model]
+                row += [significant(score.mse), significant(score.mape)]
+            except Refusal as error:
+                if model == "naive":  # then the rows themselves are at fault
+                    raise
+                row += ["failed", "–"]
+                failures.append(f"Failed: {error}.")
+    fitted = [model for model in labels if model in stocks[0].forecasts]
+    return Table(header, list(rows.values()), notes=[*failures, *averaged(stocks[0], fitted)])
 
 
 @PAPER.shows("Table 2. The models", ALL_STOCKS, every_model)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnfinance import bp, ica, marquardt, metrics, pca, rhd
+from nnfinance.data import flaws
 from nnfinance.errors import Refusal
 from nnfinance.forecast import windows
 from nnfinance.forecast.backtest import Model, splits
@@ -154,14 +155,17 @@ class Study(BaseStudy):
         """The open, close, high, low, volume and turnover, or those of them that the data have."""
         series = windows.daily_series(self.data.prices)
         if len(series) == 1:
+            has = "has only a close" if self.data.key == "file" else f"is the {self.data.period}ly closes"
             raise Refusal(
-                f"liu2011's models need open, high, low, volume or turnover, and {self.data.title} has only a close"
+                f"liu2011's models need open, high, low, volume or turnover, and the series {self.data.title} {has}"
             )
         return series
 
     @property
     def rows(self) -> Rows:
         """A day's series, and the next close. The last of them are the test."""
+        if self.data.key == "file":
+            flaws.refuse_early_close(self.data.prices)
         return windows.daily(replace(self.data.prices, series=self.daily), "levels")
 
     # Section 3: Tables 1 to 3, and Figure 3.

@@ -39,7 +39,10 @@ class BaseStudy:
     def __getitem__(self, name: str) -> Forecast:
         if name not in self.forecasts:
             recording = self.recording()
-            self.forecasts[name] = recording.marked(recording.run(name))
+            try:
+                self.forecasts[name] = recording.marked(recording.run(name))
+            finally:  # a refusal depends on the settings too
+                self.settings.used.update(recording.settings.used)
         self.settings.used.update(self.forecasts[name].used)
         return self.forecasts[name]
 

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.signal import savgol_filter
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.ensemble import RandomForestRegressor, VotingRegressor
+from sklearn.ensemble import RandomForestRegressor, StackingRegressor, VotingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, Ridge, SGDRegressor
 from sklearn.model_selection import GridSearchCV
@@ -229,3 +229,9 @@ def test_a_copy_that_keeps_an_earlier_fit_fails(model):
 )
 def test_a_model_that_keeps_no_fit_runs(model):
     assert compare(FRAME, own={"mine": model}).skipped == {}
+
+
+def test_an_estimator_whose_predict_appears_once_it_is_fitted_runs():
+    stack = StackingRegressor([("ridge", Ridge())])
+    assert not hasattr(stack, "predict")
+    assert "stack" in compare(FRAME, own={"stack": stack}).forecasts

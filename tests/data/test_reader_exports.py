@@ -118,3 +118,11 @@ def test_what_read_prints_needs_no_option_and_reads_back_the_same(tmp_path, caps
 def test_a_second_reading_drops_nothing_more(content, tmp_path, capsys):
     (tmp_path / "prices.csv").write_text(content, encoding="utf-8")
     assert_reads_back(tmp_path / "prices.csv", tmp_path / "copy.csv", capsys)
+
+
+@pytest.mark.parametrize(("separator", "blank", "blanks"), [(",", "", 199), (";", "N/A", 450), ("\t", ".", 5_000)])
+def test_any_number_of_first_dates_may_have_no_price(separator, blank, blanks, tmp_path):
+    dates = np.datetime64("2000-01-01") + np.arange(blanks + 60).astype("timedelta64[D]")
+    lines = [f"{date}{separator}{blank if row < blanks else 50.5}" for row, date in enumerate(dates)]
+    (tmp_path / "late.csv").write_text("\n".join([f"date{separator}close", *lines]))
+    assert read_prices(tmp_path / "late.csv").dates.tolist() == dates[blanks:].tolist()

@@ -1,7 +1,9 @@
 """Downloading, against a server of our own on the loopback address."""
 
 import hashlib
+import ssl
 import threading
+import urllib.request
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -88,3 +90,13 @@ def test_a_named_folder_with_a_bad_file_is_an_error_that_names_it(server, tmp_pa
     (folder / "b.csv").write_bytes(b"edited")
     with pytest.raises(ValueError, match=r"a\.csv is missing.*b\.csv is damaged"):
         sources.locate(folder, download=False)
+
+
+def test_a_certificate_that_fails_gets_its_own_remedy(tmp_path, monkeypatch):
+    def distrust(*arguments, **options):
+        raise urllib.error.URLError(ssl.SSLCertVerificationError(1, "[SSL: CERTIFICATE_VERIFY_FAILED] no issuer"))
+
+    monkeypatch.setattr(urllib.request, "urlopen", distrust)
+    with pytest.raises(ValueError, match=r"Install Certificates.command") as refusal:
+        sources.fetch(sources.SOURCES[0], tmp_path)
+    assert "try again" not in str(refusal.value)

@@ -160,9 +160,10 @@ def test_a_complex_result_is_right_only_if_it_is_real(hand_in):
     assert "should be real numbers" in hand_in("pca", text.format("1j"))[1]
 
 
-def test_an_endless_loop_is_stopped_at_its_line(hand_in, monkeypatch):
+@pytest.mark.parametrize("body", ["print(z)", "pass", "continue"])
+def test_an_endless_loop_is_stopped_at_its_line(body, hand_in, monkeypatch):
     monkeypatch.setattr(marking, "SECONDS_PER_CALL", 0.01)
-    status, out = hand_in("bp", "def sigmoid(z, slope):\n    while True: print(z)")
+    status, out = hand_in("bp", f"def sigmoid(z, slope):\n    while True: {body}")
     assert status == 1
     assert "EndlessLoop at bp_exercises.py, line 2, in sigmoid" in out
     assert len(out.splitlines()) < 60

@@ -1,11 +1,14 @@
 """The papers' figures and tables on other data."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import nnfinance
-from nnfinance import metrics
+from nnfinance import metrics, svr
+from nnfinance.numerics import limits
 from tests.strategies import market
 
 PRICES = market(np.random.default_rng(0), 100)
@@ -69,3 +72,43 @@ def test_a_file_that_cannot_serve_is_refused_with_the_cause(saved, frame, option
 def test_a_name_that_is_neither_a_series_nor_a_file_gets_the_choices():
     with pytest.raises(ValueError, match=r"one of 601988.*no file 'moutai'"):
         nnfinance.figure("ma2021_fig02", prices="moutai")
+
+
+def test_a_model_that_is_refused_gets_a_failed_row_and_the_others_their_scores(saved, monkeypatch):
+    monkeypatch.setitem(limits.LIMITS, "svr rows, indefinite", ("the number of rows", 50, "use fewer"))
+    table = nnfinance.table("ma2021_table3", prices=saved(FRAME))
+    assert [row[0] for row in table.rows if "failed" in row] == ["Sigmoid SVR"]
+    assert "over the limit of 50" in table.notes[0]
+
+
+def test_an_svr_that_does_not_converge_names_the_degree(saved, monkeypatch, caplog):
+    monkeypatch.setattr(svr, "fit", partial(svr.fit, max_steps=50))
+    table = nnfinance.table("ma2021_table3", prices=saved(FRAME), degree=20)
+    assert [row[0] for row in table.rows if "failed" in row] == ["Polynomial SVR"]
+    assert "lower the kernel's degree" in table.notes[0]
+    assert "degree=20" in table.caption and "no effect" not in caplog.text
+
+
+def test_a_spike_is_kept_with_the_note_that_compare_gives(saved):
+    file = saved(FRAME.assign(close=PRICES.close * np.where(np.arange(100) == 90, 100, 1))[["close"]])
+    note = nnfinance.compare(file, spikes="keep", models="linear").prices.notes
+    (note,) = [each for each in note if each.startswith("Spikes")]
+    assert note in nnfinance.table("ma2021_table3", prices=file).notes
+    assert note in nnfinance.figure("ma2021_fig02", prices=file, epochs=1).get_suptitle().replace("\n", " ")
+
+
+def test_the_caption_of_a_file_that_is_cut_has_its_period(saved):
+    caption = nnfinance.table("ma2021_table1", prices=saved(FRAME), end=str(PRICES.dates[79])).caption
+    assert f"{PRICES.dates[0]} to {PRICES.dates[79]}" in caption
+
+
+@pytest.mark.parametrize(("low", "high"), [(0.0071, 0.0093), (7.751, 7.754), (80, 800)])
+def test_a_range_shows_enough_digits_to_tell_its_ends_apart(saved, low, high):
+    file = saved(FRAME[["close"]].assign(close=np.linspace(low, high, 100)))
+    shown = nnfinance.table("ma2021_table1", prices=file).rows[0][2]
+    assert [float(end) for end in shown.split("–")] == [low, high]
+
+
+def test_one_of_ma2021s_series_is_said_to_be_closes_alone():
+    with pytest.raises(ValueError, match="is the monthly closes"):  # the sample's; the paper's are weekly
+        nnfinance.figure("liu2011_fig06", prices="600519")

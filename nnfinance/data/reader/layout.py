@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from nnfinance.errors import Refusal
 
 Line = tuple[int, list[str]]  # its number in the file, and its cells
 
-HEAD = 200  # the lines within which the table must begin
+HEAD = 200  # the lines within which the header must come
 
 # A line that describes the columns begins with a label, or has nothing but units.
 LABEL = re.compile(
@@ -39,6 +40,11 @@ DATE_START = re.compile(r"(?![\d,]+ (rows|records))-?\d|[a-z]{3,9}\W{1,2}\d\d?\W
 EVENT = re.compile(r"[\d.,:/]+ ?(dividend|stock splits?)", re.I)  # all that follows the date, in Yahoo's table
 
 
+def sample(lines: list[Any]) -> list[Any]:
+    """Give the first lines, and as many from all over the rest, since the first dates may have no prices."""
+    return lines[:HEAD] + lines[HEAD :: len(lines) // HEAD + 1]
+
+
 def is_dated(cells: list[str], loosely: bool = False) -> bool:
     """Whether a line has a date and, in another cell, a number. Loosely, 190304 passes for a date too."""
     for column, cell in enumerate(cells):
@@ -50,7 +56,8 @@ def is_dated(cells: list[str], loosely: bool = False) -> bool:
 def find_table(lines: list[Line], price: str | None, separator: str) -> PriceTable:
     """Find the header, and yfinance's line of tickers. Units and footers are still among the rows."""
     lines = [line for line in lines if any(line[1])]
-    above = lines[: _start_of_data(lines[:HEAD])]
+    head = sample(lines)
+    above = head[: _start_of_data(head)]
     header_number, header = _header(above, price)
     tickers_number, tickers = _tickers([line for line in above if line[0] != header_number], header)
     for column in range(2, len(tickers)):  # pandas merges a workbook's equal headers

@@ -10,7 +10,7 @@ from bisect import bisect_left
 from itertools import islice
 from typing import Any
 
-from nnfinance.data.reader.layout import HEAD, Line, is_dated
+from nnfinance.data.reader.layout import HEAD, Line, is_dated, sample
 from nnfinance.data.reader.table import as_cell
 from nnfinance.data.text import listing
 from nnfinance.errors import Refusal
@@ -50,8 +50,8 @@ def from_text(text: str) -> tuple[list[Line], str]:
         raise Refusal("this is a web page, XML or JSON; download or save the prices as CSV or .xlsx")
     limits.require("file lines", max(text.count("\n"), text.count("\r")))
     unsplit = io.StringIO(text, newline=None).readlines()
-    filled = (line for line in unsplit if line.strip())
-    head = [line[:10_000] for line in islice(filled, HEAD)]
+    filled = [line for line in unsplit if line.strip()]
+    head = [line[:10_000] for line in sample(filled)]
     candidates = [separator for separator in SEPARATORS if separator in text]
     separator = max(candidates, key=lambda each: _count_dated(head, each), default=",")
 
@@ -78,7 +78,7 @@ def from_workbook(data: bytes, title: str | None) -> tuple[list[Line], str]:
     if not sheets:
         raise Refusal("no sheet can be read, as in Strict Open XML; save it as a plain Excel workbook (.xlsx) or CSV")
     if not title:
-        dated = [name for name, lines in sheets.items() if any(is_dated(cells) for _, cells in lines[:HEAD])]
+        dated = [name for name, lines in sheets.items() if any(is_dated(cells) for _, cells in sample(lines))]
         if len(dated) <= 1:
             title = dated[0] if dated else next(iter(sheets))
     if title not in sheets:

@@ -42,6 +42,10 @@ class Answers:
     def __init__(self, path: Path, source: str) -> None:
         self.path = path
         self.tree = ast.parse(source, path)
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.While):  # `time_limit` never hears from a loop that does nothing at all
+                node.body.insert(0, ast.Expr(ast.Name("__name__", ast.Load())))
+        ast.fix_missing_locations(self.tree)
         spec = spec_from_file_location(path.stem, path)
         assert spec is not None  # as for any path that ends in .py
         self.module = module_from_spec(spec)
