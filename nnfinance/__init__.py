@@ -15,34 +15,41 @@ if TYPE_CHECKING:
     from nnfinance.report.style import Picture
     from nnfinance.report.tables import Table
 
-__all__ = ["compare", "figure", "table"]
-__version__ = "0.3.0"
+__all__ = ["compare", "explore", "figure", "table"]
+__version__ = "0.4.0"
 
 # Each function imports what it needs, so that the equations and `--help` load nothing that they do not.
 
 
-def figure(name: str, data: str | PathLike[str] | None = None, **settings: Any) -> "Picture":
+def figure(name: str, data: str | PathLike[str] | None = None, download: bool = False, **settings: Any) -> "Picture":
     """Draw a figure of the papers or the walkthrough, such as "liu2011_fig09", as a matplotlib Figure.
 
     The keywords are the settings that `nnfinance figure` lists, and two that change the data. `end` is a date on
     which the period is to end. `prices` is another of the papers' series, such as "600519", or a file's path.
-    `data` is the folder of the papers' data, as for `datasets.load`.
+    `data` is the folder of the papers' data, and `download` fetches them, as for `datasets.load`.
     """
     from nnfinance.report.request import one
 
-    picture = one("figure", name, data, settings).picture
+    picture = one("figure", name, data, download, settings).picture
     assert picture is not None
     return picture
 
 
-def table(name: str, data: str | PathLike[str] | None = None, **settings: Any) -> "Table":
+def table(name: str, data: str | PathLike[str] | None = None, download: bool = False, **settings: Any) -> "Table":
     """Give a table of the papers, such as "ma2021_table2". The other arguments are those of `figure`.
 
     It prints as text, and shows as a table in Jupyter. Its cells are in `.header` and `.rows`.
     """
     from nnfinance.report.request import one
 
-    return one("table", name, data, settings).table
+    return one("table", name, data, download, settings).table
+
+
+def explore(name: str) -> None:
+    """In Jupyter, show a picture of the walkthrough, such as "teach_descent", with a control for each setting."""
+    from nnfinance.report import sliders
+
+    sliders.explore(name)
 
 
 def compare(data: Any, **options: Any) -> "Report":

@@ -109,7 +109,11 @@ def notebook() -> int:
     from nnfinance.learn import notebook
 
     notebook.write(Path("walkthrough.ipynb"))
-    print("Wrote walkthrough.ipynb. Open it in Jupyter, or in any editor of notebooks.")
+    print(
+        "Wrote walkthrough.ipynb. Run it with the Python that has nnfinance. In an editor, choose that as the kernel.\n"
+        'For JupyterLab, install the notebook extra, as in pip install -e ".[notebook]", and then run:\n\n'
+        f'    "{sys.executable}" -m jupyterlab walkthrough.ipynb'
+    )
     return 0
 
 

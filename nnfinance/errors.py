@@ -13,6 +13,10 @@ class Refusal(ValueError):
     Any other error comes from code, most likely an edit, so the command line shows its file and line.
     """
 
+    def _render_traceback_(self) -> list[str]:
+        """Jupyter shows these lines in place of the calls that led here."""
+        return [f"nnfinance: {self}"]
+
 
 def note_the_place(error: BaseException) -> None:
     """Add a note of the last calls within this package that led to an error, unless it has that note already."""

@@ -34,11 +34,7 @@ def static(queries: Array, X: Array, y: Array, beta: float) -> Array:
 
     queries: (queries, inputs), X: (rows, inputs), y: (rows,) -> (queries,)
     """
-
-    def forecast(block: Indices) -> Array:
-        return output(kernels.squared_distances(queries[block], X), y, beta)
-
-    return blockwise(forecast, len(queries), len(X))
+    return blockwise(lambda block: output(kernels.squared_distances(queries[block], X), y, beta), len(queries), len(X))
 
 
 def dynamic(X: Array, y: Array, first: int, beta: float) -> Array:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnfinance.errors import Refusal
 from nnfinance.kernels import Gaussian, Kernel
 from nnfinance.numerics import Array, bordered, checks, features
 from nnfinance.numerics.kernel import prepare
@@ -136,7 +137,7 @@ def fit(X: ArrayLike, y: ArrayLike, kernel: Kernel | None = None, gamma: float =
     X, y, origin = prepare("lssvm", kernel, X, y)
 
     plane = None
-    with bordered.blaming(gamma):  # if the system is singular to rounding
+    try:
         if len(X) <= bordered.MOST_AS_PRINTED:
             alpha, b = solve_dual(kernel, X, y, gamma)  # (17)
         elif kernel.is_linear(X.shape[1]) and X.shape[1] < len(X):
@@ -147,6 +148,8 @@ def fit(X: ArrayLike, y: ArrayLike, kernel: Kernel | None = None, gamma: float =
         else:
             alpha, b = bordered.solve_long(kernel, X, y, gamma)  # (17), in less memory
         bordered.require_digits(kernel, X, y, alpha)
+    except np.linalg.LinAlgError:
+        raise Refusal(f"gamma = {gamma:g} makes Eq. (17) singular to rounding; lower gamma, or scale X") from None
 
     xi = -alpha / gamma  # (16)
     w_squared = float(alpha @ (y + xi))  # αᵀΩα, by (17)

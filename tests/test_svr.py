@@ -193,7 +193,6 @@ def test_kkt_conditions_hold_on_awkward_data(seed):
 def test_a_kernel_matrix_too_large_to_keep_gives_the_same_answer(monkeypatch):
     X, y = regression(np.random.default_rng(0), 600)
     stored = svr.fit(X, y)
-    monkeypatch.setattr(gram, "MOST_STORED", 20)
     monkeypatch.setattr(gram, "CACHE_BYTES", 8 * 600 * 50)  # fewer rows than are on the tube's edge
     assert_allclose(svr.fit(X, y).predict(X), stored.predict(X), atol=1e-4)
 

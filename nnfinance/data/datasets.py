@@ -66,22 +66,24 @@ class Dataset:
         return replace(self, title=title, prices=prices, published=False)
 
 
-def load(key: str, data: str | PathLike[str] | None = None, end: str | date | None = None) -> Dataset:
+def load(
+    key: str, data: str | PathLike[str] | None = None, end: str | date | None = None, download: bool = False
+) -> Dataset:
     """Give "601988", "000002" or "600519" of ma2021, or "set1" or "set2" of liu2011.
 
     The files are looked for in the folder `data`, then in NNFINANCE_DATA, then in the cache. With none, this
     warns and gives a stand-in from matplotlib's sample prices. With an `end`, the period is as long as the
-    paper's, and ends then.
+    paper's, and ends then. `download` fetches the files into the cache, unless they are there.
     """
     checks.one_of("the dataset", key, KEYS)
-    return read(key, locate(data), end)
+    return read(key, locate(data, download), end)
 
 
 def locate(data: str | PathLike[str] | None = None, download: bool = False) -> Path | None:
     """Give the checked folder of the papers' data, or warn that there is none."""
     folder = sources.locate(Path(data) if data else None, download)
     if folder is None:
-        log.warning("Using sample prices. To fetch the papers' data, give --download to reproduce, figure or table.")
+        log.warning("Using sample prices. To fetch the papers' data, give --download, or in Python download=True.")
     return folder
 
 

@@ -64,7 +64,7 @@ def locate(folder: Path | None, download: bool) -> Path | None:
     faults = list(filter(None, [source.fault(folder) for source in SOURCES]))
     if faults:
         remedy = "drop --data and NNFINANCE_DATA and use --download" if named else "run again with --download"
-        raise Refusal(f"{'; '.join(faults)}. Put the right file there, or {remedy}")
+        raise Refusal(f"{'; '.join(faults)}. Put the right file there, or {remedy} (in Python, download=True)")
     return folder
 
 

@@ -1,6 +1,5 @@
 """The text of `figures/README.md`. Every number in it is computed."""
 
-import textwrap
 from collections.abc import Iterator
 from statistics import median
 
@@ -30,16 +29,7 @@ def page(result: Reproduction) -> str:
     blocks += [*_exhibits(result, "ma2021"), *_readings(result, "ma2021")]
     blocks += [*_exhibits(result, "liu2011"), *_readings(result, "liu2011")]
     blocks += _method(result)
-    return "\n\n".join(_wrapped(block) for block in blocks) + "\n"
-
-
-def _wrapped(block: str) -> str:
-    """Wrap a paragraph. Tables, comments, headings and pictures keep their lines, as do the items of a list."""
-    if block[0] in "|<#!":
-        return block
-    wrapper = textwrap.TextWrapper(120, break_on_hyphens=False, break_long_words=False)
-    wrapper.subsequent_indent = "  " if block.startswith("- ") else ""
-    return "\n".join(wrapper.fill(line) for line in block.splitlines())
+    return "\n\n".join(blocks) + "\n"
 
 
 def _on_the_sample() -> Iterator[str]:
@@ -149,12 +139,13 @@ def _method(result: Reproduction) -> Iterator[str]:
 
 
 def _winners(result: Reproduction) -> str:
-    winners = []
-    for key, study in result.studies.items():
-        for protocol, scores in [("levels", study.scores), ("changes", result.changes[key])]:
-            winning = [model for model, score in scores.items() if score.beats_naive]
-            winners += [f"{label(model)} on {study.data.title} ({protocol})" for model in winning]
-    return f"The winners under our reading are {'; '.join(winners)}." if winners else "None wins there, or on levels."
+    winners = [
+        f"{label(model)} on {result.studies[key].data.title}"
+        for key, scores in result.changes.items()
+        for model, score in scores.items()
+        if score.beats_naive
+    ]
+    return f"The winners there are {'; '.join(winners)}." if winners else "None wins there."
 
 
 def _how_claims_are_judged() -> Iterator[str]:

@@ -67,7 +67,7 @@ def readings_ma2021(result: Reproduction) -> Picture:
     fig, axes = _readings(result, "ma2021", FIVE, "mape", "Test MAPE (%)")
     for ax in axes.values():
         ax.axhline(PUBLISHED_MAPE, color=style.INK, ls="--", lw=1, label="Published bound")
-        style.logarithmic(ax.yaxis)
+        style.logarithmic(ax)
     style.legend(fig)
     return fig
 
@@ -77,7 +77,7 @@ def readings_liu2011(result: Reproduction) -> Picture:
     for key, ax in axes.items():
         for model, scores in PUBLISHED[key].items():
             ax.axhline(scores["rmse"], color=style.colour(model), ls="--", lw=1, label=f"{label(model)}, published")
-        style.logarithmic(ax.yaxis)
+        style.logarithmic(ax)
     style.legend(fig, 4)
     return fig
 
@@ -140,7 +140,7 @@ def _periods(result: Reproduction, paper: str, models: Sequence[str], days_apart
             style.dated(ax, 7)
             ax.margins(x=0.03)
         row[0].set_ylabel("RMSE ÷ last-price RMSE")
-        style.logarithmic(row[0].yaxis)
+        style.logarithmic(row[0])
     for ax in axes[-1]:
         ax.set_xlabel("End of the period")
     style.legend(fig, 4)

@@ -32,9 +32,9 @@ class Reading:
         return self.training.settings | self.choice.settings
 
 
-def trainings(as_printed: dict[str, Any], otherwise: dict[str, Any]) -> list[Option]:
-    """Give our way to train, the printed one, and Levenberg-Marquardt, with any further settings of a paper's."""
-    ours = {"optimiser": "sgd", "output": "linear", "step": "mean"} | otherwise
+def trainings(**as_printed: str) -> list[Option]:
+    """Give our way to train, the printed one, with any further settings that it needs, and Levenberg-Marquardt."""
+    ours = {"optimiser": "sgd", "output": "linear", "step": "mean"}
     printed = ours | {"output": "sigmoid", "step": "sum"} | as_printed
     return [
         Option("ours", "with a linear output unit and gradient descent", ours),
@@ -51,7 +51,7 @@ def readings(ways_to_train: list[Option], choices: list[Option], looking_ahead: 
 
 READINGS = {
     "ma2021": readings(
-        trainings(as_printed={}, otherwise={})[:2],  # this paper states its optimiser
+        trainings()[:2],  # this paper states its optimiser
         [
             Option("by window", "when each window is scaled by its own mean", {"scaling": "window", "split": "time"}),
             Option("one scale", "when all rows share one scale", {"scaling": "training", "split": "time"}),
@@ -59,7 +59,7 @@ READINGS = {
         Option("shuffled", "with a shuffled split", {"scaling": "training", "split": "shuffled"}),
     ),
     "liu2011": readings(
-        trainings(as_printed={"inputs": "range"}, otherwise={"inputs": "standard"}),
+        trainings(inputs="range"),
         [
             Option("40 starts", "with the best of FastICA's 40 starts", {"scaling": "training", "starts": 40}),
             Option("one start", "with one start of FastICA", {"scaling": "training", "starts": 1}),

@@ -108,19 +108,11 @@ def _count(test: Callable[[Outcome], bool], real: list[Entry], controls: list[En
 
 
 def medians_table(result: Reproduction, paper: str) -> Table:
-    """Put the median scores of each reading under the published ones."""
+    """Give the median scores of each reading."""
     readings = claims.under_each_reading(paper, result.readings)
-    keys = list(readings[0])
-    if paper == "ma2021":
-        criterion = "mape"
-        published = [f"all under {ma2021.PUBLISHED_MAPE}"] * len(keys)
-        names = [result.studies[key].data.prices.name for key in keys]
-    else:
-        criterion = "rmse"
-        published = ["/".join(_published_rmse(key, model) for model in liu2011.THREE) for key in keys]
-        names = [f"Set {key[-1]}" for key in keys]
-
-    rows = [["Published", *published]]
+    criterion = "mape" if paper == "ma2021" else "rmse"
+    names = [result.studies[key].data.title for key in readings[0]]
+    rows = []
     for reading, outcomes in zip(READINGS[paper], readings):
         row = [f"{reading.name} (looks ahead)" if reading.looks_ahead else reading.name]
         for outcome in outcomes.values():
@@ -128,8 +120,3 @@ def medians_table(result: Reproduction, paper: str) -> Table:
         rows.append(row)
     models = "/".join(label(model) for model in RANKED[paper])
     return Table([f"Median {CRITERIA[criterion]} of {models}", *names], rows)
-
-
-def _published_rmse(key: str, model: str) -> str:
-    scores = liu2011.PUBLISHED[key].get(model)
-    return f"{scores['rmse']:.0f}" if scores else "–"

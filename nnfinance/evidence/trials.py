@@ -58,12 +58,8 @@ class Trial:
 
 def measures(study: BaseStudy, model: str) -> dict[str, float]:
     """Give the numbers, other than scores, that some claim is about."""
-    found = {}
-    if study[model].rmse_over_linear:
-        found["rmse_over_linear"] = study[model].rmse_over_linear
+    found: dict[str, float] = {}
     if isinstance(study, ma2021.Study) and model == "bp":
-        squares = (study[model].actual - study[model].mean) ** 2
-        found["mse_standard_error"] = float(squares.std() / np.sqrt(len(squares)) / squares.mean())  # as a share of it
         found |= lag_measures(study[model])
     if isinstance(study, liu2011.Study):
         found["volatile_ratio"] = study.volatile_ratio(model)

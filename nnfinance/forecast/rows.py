@@ -29,6 +29,7 @@ class Forecast:
     rmse_over_linear: float = 0.0  # a network's training RMSE over a linear regression's on the same inputs
     used: frozenset[str] = frozenset()  # the names of the study's settings that went into it
     looks_ahead: bool = False  # True if those settings let the model see the test rows
+    sample: bool = False  # True if the prices only stand in for a paper's
 
     @property
     def mean(self) -> Array:
@@ -58,7 +59,7 @@ class Forecast:
 
 def cautions(result: Any) -> list[str]:
     """Give the reasons not to take a forecast, or its score, at face value."""
-    words = []
+    words = ["on sample prices"] if result.sample else []
     if result.looks_ahead:
         words.append("looks ahead")
     if not result.trained:

@@ -45,6 +45,7 @@ class Score:
     converged: bool
     trained: bool
     looks_ahead: bool
+    sample: bool
 
     @property
     def chance(self) -> str:
@@ -150,5 +151,6 @@ def score(forecasts: Mapping[str, Forecast], series: int = 1, unlisted: Sequence
             converged=forecast.converged,
             trained=forecast.trained,
             looks_ahead=forecast.looks_ahead,
+            sample=forecast.sample,
         )
     return scores

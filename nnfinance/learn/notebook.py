@@ -5,50 +5,72 @@ it has been run. The snippets in folded answers stay text, so that running every
 """
 
 import base64
-import inspect
 import json
-import os
 import re
 from pathlib import Path
 from typing import Any
 
 from nnfinance.data import atomic
-from nnfinance.errors import Refusal
-from nnfinance.report import style
-from nnfinance.report.teaching.pictures import PICTURES
+from nnfinance.errors import PACKAGE, Refusal
 
 Cell = dict[str, Any]
+
+# A wheel carries the page and its pictures in this folder, and a clone has them at the top.
+HOME = PACKAGE / "learn" if (PACKAGE / "learn/walkthrough.md").exists() else PACKAGE.parent
 
 PARTS = re.compile(
     r"^<details>.*?^</details>"  # matched only so that no snippet is found inside it
     r"|^```python\n(?P<code>.*?)\n```(?:\n\n```text\n(?P<printed>.*?)```)?"
-    r"|^!\[(?P<caption>[^\]]*)\]\(figures/(?P<picture>teach_\w+)\.png\)",
+    r"|^!\[(?P<caption>[^\]]*)\]\(figures/(?P<picture>\w+)\.png\)",
     re.DOTALL | re.MULTILINE,
 )
 FORMULA = re.compile(r"^```math\n(.*?)```", re.DOTALL | re.MULTILINE)
-LOCAL_LINK = re.compile(r"(?<!\w)\[([^\[\]]*)\]\((?!https?:)[^)\s]*\)")  # not after a name, as in f[0](x)
+LOCAL_LINK = re.compile(r"(?<!\w)\[([^\[\]]*)\]\((?!https?:)([^)\s]*)\)")  # not after a name, as in f[0](x)
 PICTURE_WIDTH = 880  # pixels on the screen
+
+HOW_TO = """\
+**Using this notebook.** Run the cell below first, with Shift+Enter, and then any other. What the cells show before
+they are run comes from the papers' data. Without those data they run on sample prices, and say so; the text then
+describes other numbers than you see. A command that begins with `!` runs in a cell of its own. An edit to a file such
+as `nnfinance/bp.py` counts from the next cell that you run.
+
+If Python cannot find nnfinance, choose the kernel that `nnfinance notebook` named. Or run
+`%pip install -e "CLONE[notebook]"`, with your clone's folder for CLONE, and restart the kernel."""
+SET_UP = """\
+DOWNLOAD = False  # True fetches the papers' data, 2 MB, once
+FOLDER = ""       # or name a folder that has them already
+
+%reload_ext autoreload
+%autoreload 2
+import os
+import sysconfig
+
+import nnfinance
+from nnfinance.data import datasets
+
+os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]  # for !nnfinance
+if FOLDER:
+    os.environ["NNFINANCE_DATA"] = FOLDER
+datasets.load("set1", download=DOWNLOAD)"""
 
 
 def write(path: Path) -> None:
     """Write the notebook, unless a file of that name exists: it may hold the reader's work."""
-    if os.path.lexists(path):
-        raise Refusal(f"{path} exists, so it is left alone; for a fresh notebook, rename it or use another folder")
-    atomic.create(path, json.dumps(notebook(walkthrough()), indent=1) + "\n")
+    try:
+        atomic.create(path, json.dumps(notebook(walkthrough()), indent=1) + "\n")
+    except FileExistsError:
+        raise Refusal(f"{path} exists, so it is left alone; for a fresh notebook, rename it") from None
 
 
 def walkthrough() -> str:
-    """Read the page. A wheel carries it in this folder, and a clone has it at the top."""
-    page = Path(__file__).with_name("walkthrough.md")
-    if not page.exists():
-        page = Path(__file__).parents[2] / "walkthrough.md"
-    return page.read_text(encoding="utf-8")
+    return (HOME / "walkthrough.md").read_text(encoding="utf-8")
 
 
 def notebook(page: str) -> dict[str, Any]:
-    """Lay the page out in version 4.5 of Jupyter's format."""
+    """Lay the page out in version 4.5 of Jupyter's format, after a cell that sets Python up."""
+    opening = [*text_cells(HOW_TO), code_cell(SET_UP)]
     return {
-        "cells": [cell | {"id": f"cell-{number}", "metadata": {}} for number, cell in enumerate(cells(page))],
+        "cells": [cell | {"id": f"cell-{number}", "metadata": {}} for number, cell in enumerate(opening + cells(page))],
         "metadata": {
             "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
             "language_info": {"name": "python"},
@@ -59,11 +81,13 @@ def notebook(page: str) -> dict[str, Any]:
 
 
 def cells(page: str) -> list[Cell]:
+    page = for_jupyter(page)
     found = []
     position = 0
     for part in PARTS.finditer(page):
         if part["code"]:
-            cell = snippet_cell(part["code"], part["printed"])
+            printed = [{"output_type": "stream", "name": "stdout", "text": part["printed"]}] if part["printed"] else []
+            cell = code_cell(part["code"], *printed)
         elif part["picture"]:
             cell = picture_cell(part["picture"], part["caption"])
         else:
@@ -73,27 +97,40 @@ def cells(page: str) -> list[Cell]:
     return found + text_cells(page[position:])
 
 
+def for_jupyter(page: str) -> str:
+    """Write formulas, commands and links as Jupyter wants them."""
+    # A heading's anchor is in lower case and has no punctuation on GitHub, but keeps both in Jupyter.
+    headings = [heading.replace(" ", "-") for heading in re.findall(r"^##+ (.*)", page, re.MULTILINE)]
+    anchors = {"#" + re.sub(r"[^\w-]", "", heading.lower()): "#" + heading for heading in headings}
+
+    def link(match: re.Match[str]) -> str:
+        text, target = match.groups()
+        if target in anchors or target.endswith(".png"):
+            return f"[{text}]({anchors.get(target, target)})"
+        file = target.partition("#")[0]  # the notebook may be far from the clone, so we give the path within that
+        return text if file in text else f"{text} (`{file}`)"
+
+    page = re.sub(r"`nnfinance (?!notebook)", "`!nnfinance ", page)
+    return LOCAL_LINK.sub(link, FORMULA.sub(r"$$\n\1$$", page))
+
+
 def text_cells(text: str) -> list[Cell]:
-    """Start a cell at each heading. Links to files and headings become plain, since they would lead nowhere."""
-    text = FORMULA.sub(r"$$\n\1$$", text)
-    text = LOCAL_LINK.sub(r"\1", text)
-    sections = re.split(r"^(?=##+ )", text, flags=re.MULTILINE)
+    """Start a cell at each heading, and at each question, so that a cell holds at most one answer."""
+    text = text.replace("```\n\n```text", "```\n\nIt prints:\n\n```text")
+    sections = re.split(r"^(?=##+ |\*\*\d\. )", text, flags=re.MULTILINE)
     return [{"cell_type": "markdown", "source": section.strip()} for section in sections if section.strip()]
 
 
-def snippet_cell(code: str, printed: str | None) -> Cell:
-    outputs = [{"output_type": "stream", "name": "stdout", "text": printed}] if printed else []
+def code_cell(code: str, *outputs: dict[str, Any]) -> Cell:
     return {"cell_type": "code", "source": code, "outputs": outputs, "execution_count": None}
 
 
 def picture_cell(name: str, caption: str) -> Cell:
-    """Draw a picture, under the call that draws it again. The call spells out its settings, ready to be changed."""
-    draw = PICTURES[name]
-    settings = ", ".join(f"{each.name}={each.default!r}" for each in inspect.signature(draw).parameters.values())
+    """Put the page's picture under the call that draws it again."""
+    png = base64.b64encode((HOME / f"figures/{name}.png").read_bytes()).decode()
     picture = {
         "output_type": "display_data",
-        "data": {"image/png": base64.b64encode(style.png(draw)).decode(), "text/plain": caption},
+        "data": {"image/png": png, "text/plain": caption},
         "metadata": {"image/png": {"width": PICTURE_WIDTH}},
     }
-    code = f"import nnfinance\n\nnnfinance.figure({name!r}, {settings})"
-    return {"cell_type": "code", "source": code, "outputs": [picture], "execution_count": None}
+    return code_cell(f'nnfinance.{"explore" if name.startswith("teach") else "figure"}("{name}")', picture)

@@ -1,11 +1,7 @@
-"""LS-SVM's Eq. (17) in floating point: solving it on a long series, and refusing it when it is singular."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""LS-SVM's Eq. (17) in floating point: solving it on a long series, and telling when it is singular."""
 
 import numpy as np
 
-from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, limits, symmetric
 from nnfinance.numerics.kernel import Kernel, fill
 
@@ -32,12 +28,3 @@ def require_digits(kernel: Kernel, X: Array, y: Array, alpha: Array) -> None:
     rounding = np.finfo(float).eps * size.max() * np.linalg.norm(alpha * size)
     if np.isnan(rounding) or rounding > MOST_ROUNDING * y.std():
         raise np.linalg.LinAlgError
-
-
-@contextmanager
-def blaming(gamma: float) -> Iterator[None]:
-    """Turn a singular system into an error that gives the remedy."""
-    try:
-        yield
-    except np.linalg.LinAlgError:
-        raise Refusal(f"gamma = {gamma:g} makes Eq. (17) singular to rounding; lower gamma, or scale X") from None

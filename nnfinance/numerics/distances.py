@@ -21,13 +21,14 @@ def by_product_if_large(printed: Pairwise) -> Pairwise:
     """Hand large inputs to `by_product`, unless the printed function has been edited to compute something else."""
 
     @cache
-    def is_unedited(inputs: int) -> bool:
+    def is_unedited(inputs: int, code: object) -> bool:
+        """The answer is kept for each `code`, since a notebook can swap that in a running function."""
         return agree(printed, by_product, inputs)
 
     @wraps(printed)
     def distances(U: Array, V: Array) -> Array:
         is_large = V.shape[1] > MOST_INPUTS or max(len(U), len(V)) > MOST_ROWS
-        return by_product(U, V) if is_large and is_unedited(V.shape[1]) else printed(U, V)
+        return by_product(U, V) if is_large and is_unedited(V.shape[1], printed.__code__) else printed(U, V)
 
     return distances
 

@@ -132,10 +132,8 @@ def _remarks(studies: Sequence[BaseStudy], used: frozenset[str]) -> list[str]:
     if len(studies) > 1 and not all(study.data.published or study.data.sample for study in studies):
         remarks.append("{} to {}".format(*studies[0].data.prices.dates[[0, -1]]))
     settings = studies[0].settings.only(used)
-    if settings.looks_ahead:
-        remarks.append(f"With {assignments(settings.changed())}, which looks ahead")
-    elif settings.changed():
-        remarks.append(f"With {assignments(settings.changed())}")
+    if settings.changed():
+        remarks.append(f"With {assignments(settings.changed())}{', which looks ahead' if settings.looks_ahead else ''}")
     return remarks
 
 

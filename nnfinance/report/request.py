@@ -103,13 +103,13 @@ class Request:
         log.warning("%s %s no effect on %s. %s", assignments(idle), verb, what, applying)
 
 
-def one(kind: str, name: str, data: Any, keywords: Mapping[str, Any]) -> Output:
+def one(kind: str, name: str, data: Any, download: bool, keywords: Mapping[str, Any]) -> Output:
     """Give one figure or table, computed in this process, so that models added to MODELS from Python count."""
     exhibits = catalogue.find(kind, [name])
     if len(exhibits) > 1:
         raise Refusal(f"name one {kind}: {', '.join(exhibit.name for exhibit in exhibits)}")
     values = {key: value for key, value in keywords.items() if key not in ("end", "prices")}
-    request = Request.of(exhibits, values, data, end=keywords.get("end"), prices=keywords.get("prices"))
+    request = Request.of(exhibits, values, data, download, keywords.get("end"), keywords.get("prices"))
     request.train(in_turn)
     output = _output(exhibits[0].name, request.studies.get(exhibits[0].name, []), values)
     request.report_idle_settings([output])

@@ -8,13 +8,11 @@ from itertools import cycle
 from typing import Any, cast
 
 import matplotlib.style
-import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import LogLocator
 
 from nnfinance.data.datasets import Dataset
 from nnfinance.forecast.rows import Forecast
@@ -55,6 +53,11 @@ RC = {
 }
 
 
+def in_a_notebook() -> bool:
+    """Tell a notebook from a script, and from IPython in a terminal."""
+    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
+
+
 class Picture(Figure):
     """A figure that shows in Jupyter without pyplot, and looks the same whatever the user's matplotlib settings are."""
 
@@ -73,9 +76,8 @@ class Picture(Figure):
 
     def show(self, warn: bool = True) -> None:
         """Show the figure: under the cell in a notebook, and from a script in a window, until that is closed."""
-        ipython = sys.modules.get("IPython")
-        if ipython and hasattr(ipython.get_ipython(), "kernel"):  # a notebook, and not IPython in a terminal
-            ipython.display.display(self)
+        if in_a_notebook():
+            sys.modules["IPython"].display.display(self)
             return
 
         from matplotlib import pyplot
@@ -160,18 +162,12 @@ def dated(ax: Axes, ticks: int = 9) -> None:
     ax.margins(x=0.01)
 
 
-def logarithmic(axis: Axis) -> None:
-    """Give an axis a log scale with plain numbers."""
-    axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
-    low, high = axis.get_view_interval()
-    steps: list[float] = [1, 1.5, 2, 3, 4, 5, 7]
-    if high / low > 200:
-        steps = [1]
-    elif high / low > 8:
-        steps = [1, 2, 5]
-    axis.set_ticks([tick for tick in np.outer(10.0 ** np.arange(-3, 7), steps).flat if low <= tick <= high])
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axis.set_minor_locator(NullLocator())
+def logarithmic(ax: Axes) -> None:
+    """Give the y axis a log scale with plain numbers."""
+    ax.set_yscale("log")
+    ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
+    ax.yaxis.set_major_formatter("{x:g}")
+    ax.minorticks_off()
 
 
 def shade_test(ax: Axes, data: Dataset) -> None:

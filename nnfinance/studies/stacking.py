@@ -65,12 +65,10 @@ def jobs(wanted: Iterable[tuple[str, BaseStudy]]) -> list[Job]:
 
 def _work(name: str, studies: Sequence[BaseStudy]) -> float:
     """Guess how long a job takes, so that the pool can start the longest first."""
-    data = studies[0].data
-    settings = studies[0].settings
-    if not isinstance(studies[0].model(name), BP):
+    first = studies[0]
+    if not isinstance(first.model(name), BP):
         return 1
-    fits = data.test / (settings.refit or data.test)
-    return fits * len(data.prices) * (OVERHEAD + len(studies) * settings.runs)
+    return len(first.data.prices) * (OVERHEAD + len(studies) * first.settings.runs)
 
 
 def _keep(name: str, studies: Sequence[BaseStudy], results: Sequence[Forecast]) -> None:

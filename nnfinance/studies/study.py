@@ -98,9 +98,9 @@ class BaseStudy:
         return twin
 
     def marked(self, forecast: Forecast) -> Forecast:
-        """Note on a forecast which settings this recording has used, and whether they look ahead."""
+        """Note on a forecast which settings this recording has used, and any reasons for caution."""
         used = frozenset(self.settings.used)
-        return replace(forecast, used=used, looks_ahead=self.settings.only(used).looks_ahead)
+        return replace(forecast, used=used, looks_ahead=self.settings.only(used).looks_ahead, sample=self.data.sample)
 
     def score(self, *names: str) -> Scores:
         """Score the named models, after the two last-price forecasts."""

@@ -4,11 +4,13 @@ import hashlib
 import ssl
 import threading
 import urllib.request
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from nnfinance.data import sources
+import nnfinance
+from nnfinance.data import datasets, sources
 
 FILES = {"a.csv": b"first made-up file" * 100, "b.csv": b"second made-up file" * 100}
 
@@ -100,3 +102,18 @@ def test_a_certificate_that_fails_gets_its_own_remedy(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match=r"Install Certificates.command") as refusal:
         sources.fetch(sources.SOURCES[0], tmp_path)
     assert "try again" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        partial(datasets.load, "set1"),
+        partial(nnfinance.figure, "liu2011_fig04"),
+        partial(nnfinance.table, "ma2021_table1"),
+    ],
+)
+def test_python_downloads_only_when_it_is_asked_to(ask, caplog):
+    ask()
+    assert "download=True" in caplog.text
+    with pytest.raises(ValueError, match="could not download"):  # the tests' mirror is an empty folder
+        ask(download=True)

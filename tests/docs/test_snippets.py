@@ -53,6 +53,7 @@ def test_the_experiments_give_the_numbers_shown_on_the_papers_data(code, shown, 
 def test_the_experiments_run_on_the_sample_and_agree_with_the_studies(code, shown, printed_by):
     brief = code.replace("runs=100", "runs=2").replace("ma2021.Settings()", "ma2021.Settings(runs=2)")
     printed = printed_by(brief)
+    assert "sample" in printed.lower()
     assert len(printed.splitlines()) == len(shown.splitlines())
     assert ("The study agrees: True" in printed) == ("The study agrees" in shown)
 

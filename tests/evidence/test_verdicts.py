@@ -17,7 +17,7 @@ ERRORS = {
     "liu2011": {"ica-bp": 1, "pca-bp": 2, "bp": 3, "naive": 4},
 }
 MEASURES = {"beats_naive": True, "lead": 0.5, "lead_p": 0.01, "bias_p": 0.01, "e_negative": 0.7}
-MEASURES |= {"mse_standard_error": 0.2, "two_components": 0.995, "volatile_ratio": 2}
+MEASURES |= {"two_components": 0.995, "volatile_ratio": 2}
 
 
 def as_claimed(paper):

@@ -265,3 +265,9 @@ def test_a_file_that_does_not_run_gets_its_line(line, hand_in):
 def test_an_unknown_method_lists_the_known_ones(hand_in):
     with pytest.raises(Refusal, match="bp, rbf, grnn, svr, lssvm, ica, rhd, pca, marquardt"):
         hand_in("../bp")
+
+
+def test_an_eigenvector_that_is_right_but_for_its_sign_is_told_so(hand_in):
+    text = "import numpy as np\ndef eigenpairs(R):\n    values, U = np.linalg.eigh(R)\n    return values[::-1], {}"
+    assert "right but for an eigenvector's sign" in hand_in("pca", text.format("U[:, ::-1]"))[1]
+    assert "right but for" not in hand_in("pca", text.format("U"))[1]

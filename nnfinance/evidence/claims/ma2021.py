@@ -49,10 +49,9 @@ def instability(stocks: Outcomes) -> float:
 
 def about_stability(tried: Tried) -> str:
     spreads = [instability(stocks) for stocks in tried.outcomes]
-    luck = min(stock.median("bp", "mse_standard_error") for stock in tried.ours.values())
     return (
-        f"Its errors vary with the seed by {min(spreads):.0%} to {max(spreads):.0%}, depending on the reading; we ask "
-        f"for under {STABLE:.0%}, and chance in the test weeks alone moves its MSE by {luck:.0%} or more."
+        f"Its errors vary with the seed by {spreads[0]:.1%} under our reading, and by up to {max(spreads):.0%} under "
+        f"the others; we ask for under {STABLE:.0%}."
     )
 
 

@@ -13,6 +13,7 @@ from nnfinance.gradcheck import slips
 from nnfinance.learn.diagnosis.finding import Check, Finding
 from nnfinance.learn.equations import SLOPE, Call, Numbers
 from nnfinance.numerics import Array
+from nnfinance.numerics.layers import moved
 
 # No two sizes are alike, so that a transpose cannot fit by chance.
 OUTPUTS, INPUTS, UNITS, SAMPLES = 2, 3, 4, 5
@@ -287,24 +288,16 @@ def _fixed_point_step(draw: Numbers, G: ica.Contrast) -> Derivative:
     return Derivative("ica.fixed_point_step", "dE[G]/dw", mean_contrast, first_term, draw.signed(UNITS, INPUTS))
 
 
-def _layers(theta: Array, shapes: list[tuple[int, ...]]) -> tuple[list[Array], list[Array]]:
-    """Read w and b from θ, which lists each layer's weights, row by row, and then that layer's biases."""
-    w, b = [], []
-    for units, below in shapes:
-        weights, biases, theta = np.split(theta, [units * below, units * below + units])
-        w.append(weights.reshape(units, below))
-        b.append(biases.reshape(units, 1))
-    return w, b
-
-
 def _layer_jacobian(draw: Numbers) -> Derivative:
+    """Here θ is a move from the layer that is drawn."""
+    start = draw.network([INPUTS, UNITS])
     theta = draw.signed(UNITS * INPUTS + UNITS)
     a = draw.signed(INPUTS, SAMPLES)
     delta = draw.signed(UNITS, SAMPLES)
     mix = draw.signed(SAMPLES)
 
     def mixed_outputs(theta: Array) -> Array:
-        [w], [b] = _layers(theta, [(UNITS, INPUTS)])
+        [w], [b] = moved(*start, theta)
         return (delta * bp.weighted_input(w, a, b)).sum(axis=0) @ mix
 
     def gradient(theta: Array) -> Array:
@@ -315,12 +308,11 @@ def _layer_jacobian(draw: Numbers) -> Derivative:
 
 def _jacobian(draw: Numbers, output: bp.Output) -> Derivative:
     w, b, x = network(draw)
-    shapes = [w_l.shape for w_l in w]
-    theta = np.concatenate([np.append(w_l, b_l) for w_l, b_l in zip(w, b)])
+    theta = np.zeros(sum(layer.size for layer in w + b))  # no move from w and b
     mix = draw.signed(OUTPUTS * SAMPLES)
 
     def mixed_outputs(theta: Array) -> Array:
-        return bp.forward(*_layers(theta, shapes), x, SLOPE, output)[-1].ravel() @ mix
+        return bp.forward(*moved(w, b, theta), x, SLOPE, output)[-1].ravel() @ mix
 
     def gradient(theta: Array) -> Array:
         J = marquardt.jacobian(w, bp.forward(w, b, x, SLOPE, output), SLOPE, output)

@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any, Literal
 from unittest.mock import patch
 
+from nnfinance import pca
 from nnfinance.learn import nested
 from nnfinance.learn.calls import EndlessLoop, Recorder, attempt
 from nnfinance.learn.equations import Call, Equation, equations
@@ -103,10 +104,17 @@ def _hint(wrong: list[Reply]) -> str:
             f"It changes what it was given as {' and '.join(first.changed)}, which the caller still needs. "
             "Make a new array or list, as in x = x + 1 and not x += 1."
         )
+    if first.example.name == "pca.eigenpairs" and all(attempt(_only_signs_differ, reply) is True for reply in wrong):
+        return "It is right but for an eigenvector's sign, which is open. Our rule makes the largest entry positive."
     erratum = ERRATA.get(first.example.name)
     if erratum and any(_copies(copy, wrong) for copy in erratum.copies):
         return f"That copies the erratum at {first.example.source}: {erratum.text}."
     return differences.hint([reply.difference for reply in wrong if reply.difference])
+
+
+def _only_signs_differ(reply: Reply) -> bool:
+    values, vectors = reply.found
+    return not differences.between((values, vectors * pca.signs(vectors)), reply.right)
 
 
 def _copies(misprint: Call, wrong: list[Reply]) -> bool:

@@ -10,6 +10,7 @@ from nnfinance.learn.equations import equations
 HEADER = '''"""Exercises: write each function's body, then run `nnfinance exercises {method}` again to check them.
 
 A function may call the others, and each is judged on its own. It must leave its arguments as they are.
+Answers are marked against the package's own functions, so an edit to those changes the marks.
 Here arrays have just the shapes given. In the package many also have a leading axis of runs, so if you copy an
 answer there, write .mT for .T and count axes from the end.
 """

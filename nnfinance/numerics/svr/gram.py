@@ -12,7 +12,6 @@ from nnfinance.numerics import Array, Indices, limits, symmetric
 from nnfinance.numerics.blocks import blocks
 from nnfinance.numerics.kernel import Kernel, expand, expand_on_centres, fill, tiles
 
-MOST_STORED = 1_000  # rows, up to which all of Ω is quicker to store than some of its rows are to cache
 MOST_COPIED = 2_000  # rows of a subset that is copied out of the cache, which takes up to 64 MB more
 MOSTLY_DISTINCT = 0.98  # with a smaller share of distinct rows, the copies are merged
 CACHE_BYTES = 200_000_000  # the most that is kept of a larger Ω, which is also LIBSVM's default in scikit-learn
@@ -25,13 +24,10 @@ class Stored:
     omega: Array
 
     def times(self, v: Array) -> Array:
-        used = v.nonzero()[0]
-        if len(used) > len(v) / 3:  # copying a row out costs about twice what multiplying by it does
-            return v @ self.omega
-        return v[used] @ self.omega.take(used, axis=0)
+        return v @ self.omega
 
     def subset(self, rows: Indices) -> "Stored":
-        return Stored(_entries(self.omega, rows, rows))
+        return Stored(self.omega[np.ix_(rows, rows)])
 
     def solve(self, ridge: float | Array, right: Array) -> Array:
         return solve_ridge(self.omega.copy(), ridge, right)
@@ -83,7 +79,7 @@ class Cached:
     def subset(self, rows: Indices) -> "Stored | Cached":
         self._keep(rows[: len(self.cache)])
         if len(rows) <= min(len(self.cache), MOST_COPIED):
-            return Stored(_entries(self.cache, self.place[rows], rows))
+            return Stored(self.cache[np.ix_(self.place[rows], rows)])
         return Cached(self.kernel, self.X[rows])
 
     def solve(self, ridge: float | Array, right: Array) -> Array:
@@ -141,13 +137,7 @@ def of(kernel: Kernel, X: Array) -> Gram:
     if len(np.unique(rounded[:, 0])) < MOSTLY_DISTINCT * len(X):  # a quick test, which spares most series the next
         _, distinct, original = np.unique(rounded, axis=0, return_index=True, return_inverse=True)
         if len(distinct) < MOSTLY_DISTINCT * len(X):
-            return Repeated(_stored_or_cached(kernel, X[distinct]), original.ravel())
-    return _stored_or_cached(kernel, X)
-
-
-def _stored_or_cached(kernel: Kernel, X: Array) -> Stored | Cached:
-    if len(X) <= MOST_STORED:
-        return Stored(fill(np.empty((len(X), len(X))), kernel, X))
+            return Repeated(Cached(kernel, X[distinct]), original.ravel())
     return Cached(kernel, X)
 
 
@@ -155,11 +145,6 @@ def solve_ridge(square: Array, ridge: float | Array, right: Array) -> Array:
     """Solve (square + ridge I) v = right, overwriting `square`."""
     square.flat[:: len(square) + 1] += ridge
     return symmetric.solve(square, right)
-
-
-def _entries(matrix: Array, rows: Indices, columns: Indices) -> Array:
-    """Give matrix[np.ix_(rows, columns)], by a quicker call."""
-    return matrix.take(rows[:, None] * matrix.shape[1] + columns)
 
 
 def _sum_of_rows(matrix: Array, rows: Indices, weights: Array) -> Array:

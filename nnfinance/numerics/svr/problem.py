@@ -83,7 +83,7 @@ class Problem:
         """Give the β that answers each residual: 0 within the tube, then rising with slope σ, up to ±C."""
         pull = centre + sigma * residual
         tube = sigma * self.epsilon
-        return _clip(pull - _clip(pull, tube), self.cost)
+        return (pull - pull.clip(-tube, tube)).clip(-self.cost, self.cost)
 
     def zones(self, beta: Array) -> Array:
         """Give each row's zone: 0 inside the tube, ±1 on a ramp, and ±2 where β is ±C."""
@@ -143,8 +143,3 @@ class Problem:
             return None
         least, greatest = self.bias_range(point)
         return (least + greatest) / 2 if least - greatest <= 2 * self.tol else None
-
-
-def _clip(values: Array, limit: float) -> Array:
-    """Clip to ±limit. On a short series, this takes half the time of np.clip."""
-    return np.minimum(np.maximum(values, -limit), limit)

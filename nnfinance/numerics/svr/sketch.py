@@ -25,7 +25,6 @@ class Ridge:
 
     def __init__(self, phi: Array, penalty: float) -> None:
         self.phi = phi
-        self.penalty = penalty
         totals = np.ones(len(phi)) @ phi
         products = phi.T @ phi
         products += max(penalty, 1e-12 * products.trace()) * np.eye(len(totals))  # any less is lost in rounding
@@ -43,7 +42,6 @@ class Sketch:
         n = len(X)
         self.y = y
         self.factor = Factor(kernel, X, min(round(FEATURES * n**0.5), CACHE_BYTES // (8 * n)))
-        self.ridge: Ridge | None = None  # the last one on all the rows
 
     def refine(self, cost: float, spread: float) -> float:
         """Add the features that this cost needs, and give the greatest cost, up to it, at which a guess is of use."""
@@ -57,7 +55,7 @@ class Sketch:
 
     def residual(self, cost: float, spread: float) -> Array:
         """Give every row's residual under ridge regression, which shows roughly which rows will matter."""
-        return self._ridge_on_all_rows(PENALTY * spread / cost).residual(self.y)
+        return Ridge(self.factor.phi, PENALTY * spread / cost).residual(self.y)
 
     def guess(self, rows: Indices, cost: float, epsilon: float, spread: float) -> Array:
         """Give β for these rows by ADMM, the alternating direction method of multipliers.
@@ -67,7 +65,7 @@ class Sketch:
         """
         y, unexplained = self.y[rows], self.factor.unexplained[rows]
         rho = PENALTY * spread / cost
-        ridge = self._ridge_on_all_rows(rho) if len(rows) == len(self.y) else Ridge(self.factor.phi[rows], rho)
+        ridge = Ridge(self.factor.phi[rows], rho)
         beta: Array = np.zeros(len(y))
         gap: Array = np.zeros(len(y))
         for _ in range(ITERATIONS):
@@ -77,8 +75,3 @@ class Sketch:
             beta = ((pull - pull.clip(-epsilon, epsilon)) / (rho + unexplained)).clip(-cost, cost)
             gap = target - beta
         return beta
-
-    def _ridge_on_all_rows(self, penalty: float) -> Ridge:
-        if self.ridge is None or self.ridge.penalty != penalty:
-            self.ridge = Ridge(self.factor.phi, penalty)
-        return self.ridge

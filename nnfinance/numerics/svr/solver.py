@@ -58,9 +58,9 @@ class Solver:
 
     def check_and_finish(self, whole: Problem, beta: Array, b: float, converged: bool) -> tuple[Point, int]:
         """Take SMO's answer if it is the solution, and else go on from it. Never mend one that claims to be."""
-        beta = np.where(np.isclose(np.abs(beta), whole.cost, rtol=1e-14, atol=0), np.sign(beta) * whole.cost, beta)
+        beta = beta.clip(-whole.cost, whole.cost)  # a step to the bound can round to just past it
         if not whole.is_allowed(beta):
-            raise Refusal(f"svr.solve_dual gave a β that is past ±cost, or does not sum to 0{ASK}")
+            raise Refusal(f"svr.solve_dual gave a β that does not sum to 0 within ±cost{ASK}")
         self.point, self.point_cost = Point(beta, self.products.gram.times(beta), b), whole.cost
         least, greatest = whole.bias_range(self.point)
         miss = max(least - b, b - greatest)
@@ -74,9 +74,7 @@ class Solver:
         """Give the solution, and the number of steps that it took."""
         cost = whole.cost
         if cost < self.point_cost:
-            beta, f, b = self.point
-            self.point = Point(beta / self.point_cost * cost, f / self.point_cost * cost, b)  # ±C stays exact
-            self.point_cost = cost
+            return replace(self).solve(whole)  # afresh, since the last β may be past ±cost
         rows = np.flatnonzero(self.point.beta)
         edge_is_checked = self.kernel.is_linear(self.X.shape[1])
         steps = 0

@@ -10,23 +10,22 @@ from nnfinance import gradcheck
 from nnfinance.report import style
 from nnfinance.report.style import Picture
 from nnfinance.report.teaching import bp_examples as examples
-from nnfinance.report.teaching import ranges
 from nnfinance.report.teaching.bp_examples import EDGE, NOISE
+from nnfinance.report.teaching.ranges import within
 
 BLUE, RED = "#0072B2", "#D55E00"
 
 
+@within(x=(-10.0, 10.0), y=(-10.0, 10.0))
 def teach_backprop(x: float = 2.0, y: float = 1.0) -> Picture:
     """One sample's values going forward through a 1-1-1 network, and its errors coming back"""
-    ranges.number("x", x, -10, 10)
-    ranges.number("y", y, -10, 10)
     sweep = examples.on_paper(x, y)
-    (w2, w3), (b2, b3) = sweep.w, sweep.b
+    (w2, w3), (b2, b3) = sweep["w"], sweep["b"]
 
     fig, ax = style.figure("Back-propagation on one sample: the values go forward, and the errors δ come back")
     # The five circles are at 0 to 4. Above each is its value, and below it the cost's derivative by that value.
     circles = ["$x$", "$z^2$", "$a^2$", "$z^3$", "$C$"]
-    values = [x, sweep.z[0], sweep.a[0], sweep.z[1], sweep.cost]
+    values = [x, sweep["z"][0], sweep["a"][0], sweep["z"][1], sweep["cost"][0]]
     for place, (symbol, value) in enumerate(zip(circles, values)):
         ax.plot(place, 0, "o", ms=34, mfc="white", mec=style.INK)
         ax.text(place, 0, symbol, ha="center", va="center", size=13)
@@ -41,14 +40,14 @@ def teach_backprop(x: float = 2.0, y: float = 1.0) -> Picture:
         _arrow(ax, (place + 0.2, 0.08), (place + 0.8, 0.08), BLUE)
         _write(ax, place + 0.5, 0.16, formula, BLUE, va="bottom", size=9)
 
-    backward = {3: "$z^3 - y$", 2: "times $w^3$", 1: f"times $\\sigma'(z^2)$,\nwhich is {sweep.sigmoid_slope:.3g}"}
+    backward = {3: "$z^3 - y$", 2: "times $w^3$", 1: f"times $\\sigma'(z^2)$,\nwhich is {sweep['slope'][0]:.3g}"}
     for place, factor in backward.items():
         _arrow(ax, (place + 0.8, -0.08), (place + 0.2, -0.08), RED)
         _write(ax, place + 0.5, -0.16, factor, RED, va="top", size=9)
-    _write(ax, 3, -0.52, f"$\\delta^3$ = {sweep.delta[1]:.3g}", RED, size=13, weight="bold")
-    _write(ax, 2, -0.52, f"$\\partial C / \\partial a^2$ = {w3 * sweep.delta[1]:.3g}", RED, size=10.5)
-    _write(ax, 1, -0.52, f"$\\delta^2$ = {sweep.delta[0]:.3g}", RED, size=13, weight="bold")
-    for place, layer, below, dw, db in zip([1, 3], [2, 3], ["x", "a^2"], sweep.dw, sweep.db):
+    _write(ax, 3, -0.52, f"$\\delta^3$ = {sweep['delta'][1]:.3g}", RED, size=13, weight="bold")
+    _write(ax, 2, -0.52, f"$\\partial C / \\partial a^2$ = {w3 * sweep['delta'][1]:.3g}", RED, size=10.5)
+    _write(ax, 1, -0.52, f"$\\delta^2$ = {sweep['delta'][0]:.3g}", RED, size=13, weight="bold")
+    for place, layer, below, dw, db in zip([1, 3], [2, 3], ["x", "a^2"], sweep["dw"], sweep["db"]):
         _arrow(ax, (place, -0.64), (place, -0.84), RED)
         by_weight = f"$\\partial C / \\partial w^{layer} = \\delta^{layer} {below}$ = {dw:.3g}"
         by_bias = f"$\\partial C / \\partial b^{layer} = \\delta^{layer}$ = {db:.3g}"
@@ -71,9 +70,9 @@ def _arrow(ax: Axes, start: tuple[float, float], end: tuple[float, float], colou
     ax.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": colour, "lw": 1.5})
 
 
+@within(hidden=(1, 50))
 def teach_units(hidden: int = 3, seed: int = 0) -> Picture:
     """Hidden units' sigmoids adding up to a fitted curve"""
-    ranges.whole_number("hidden", hidden, 1, 50)
     X, y, network = examples.fitted_curve(hidden, seed)
     x = np.linspace(-2.5 * EDGE, 2.5 * EDGE, 400)
 
@@ -92,9 +91,9 @@ def teach_units(hidden: int = 3, seed: int = 0) -> Picture:
     return fig
 
 
+@within(eta=(0.001, 1000.0))
 def teach_descent(eta: float = 10.0) -> Picture:
     """Descent on a cost surface at a tenth of eta, at eta and at five times it, and Levenberg-Marquardt"""
-    ranges.number("eta", eta, 0.001, 1000)
     paths = {f"η = {rate:g}": examples.descent_path(rate) for rate in (eta / 10, eta, eta * 5)}
     paths["Levenberg-Marquardt"] = examples.marquardt_path()
     surface = examples.cost_surface()
@@ -120,10 +119,9 @@ def teach_descent(eta: float = 10.0) -> Picture:
     return fig
 
 
+@within(hidden=(1, 100), rows=(5, 2000))
 def teach_overfit(hidden: int = 20, rows: int = 20, seed: int = 0) -> Picture:
     """Training and test error against the steps, for a network of 2 hidden units and one of your size"""
-    ranges.whole_number("hidden", hidden, 1, 100)
-    ranges.whole_number("rows", rows, 5, 2000)
     sizes = [2, hidden]
     X, y, histories = examples.overfitting(sizes, rows, seed)
     x = np.linspace(X.min(), X.max(), 400)
@@ -147,9 +145,9 @@ def teach_overfit(hidden: int = 20, rows: int = 20, seed: int = 0) -> Picture:
     return fig
 
 
+@within(z=(-30.0, 30.0))
 def teach_step(z: float = 1.0) -> Picture:
     """The error of three finite differences for σ′(z), against the step"""
-    ranges.number("z", z, -30, 30)
     steps, errors = examples.difference_errors(z)
 
     fig, ax = style.figure(f"Estimating σ′({z:g}): rounding spoils a short step, and curvature a long one")

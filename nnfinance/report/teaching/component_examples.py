@@ -7,8 +7,6 @@ import numpy as np
 from nnfinance import ica, pca, rhd
 from nnfinance.numerics import Array, checks
 
-DISTRIBUTIONS = ("uniform", "laplace", "gaussian")
-
 
 @dataclass(frozen=True)
 class Unmixing:

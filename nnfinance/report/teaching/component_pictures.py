@@ -1,16 +1,15 @@
 """The walkthrough's pictures of PCA, ICA and RHD."""
 
 from nnfinance import rhd
-from nnfinance.numerics import checks
 from nnfinance.report import style
 from nnfinance.report.style import Picture
 from nnfinance.report.teaching import component_examples as examples
-from nnfinance.report.teaching import ranges
+from nnfinance.report.teaching.ranges import within
 
 
+@within(sources=("uniform", "laplace", "gaussian"))
 def teach_ica(sources: str = "uniform", seed: int = 0) -> Picture:
     """PCA and ICA on a mixture of two uniform, laplace or gaussian sources"""
-    checks.one_of("sources", sources, examples.DISTRIBUTIONS)
     clouds = examples.unmixing(sources, seed)
     if not clouds.converged:
         outcome = "ICA: not converged"
@@ -32,9 +31,9 @@ def teach_ica(sources: str = "uniform", seed: int = 0) -> Picture:
     return fig
 
 
+@within(noise=(0.001, 10.0))
 def teach_rhd(noise: float = 0.008, seed: int = 0) -> Picture:
     """Three components, and the signals rebuilt without each"""
-    ranges.number("noise", noise, 0.001, 10)
     signals, components, rebuilt = examples.denoising(noise, seed)
 
     title = f"RHD on a made-up mixture of two waves and noise of size {noise:g}: the least mean RHD goes"

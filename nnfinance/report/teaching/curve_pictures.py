@@ -6,14 +6,13 @@ from matplotlib import colormaps
 from nnfinance.report import style
 from nnfinance.report.style import Picture
 from nnfinance.report.teaching import curve_examples as examples
-from nnfinance.report.teaching import ranges
 from nnfinance.report.teaching.curve_examples import GRID
+from nnfinance.report.teaching.ranges import within
 
 
+@within(centres=(2, 10), epochs=(1, 10_000))
 def teach_rbf(centres: int = 4, epochs: int = 100, seed: int = 0) -> Picture:
     """RBF's centres and their shares, before and after training"""
-    ranges.whole_number("centres", centres, 2, 10)
-    ranges.whole_number("epochs", epochs, 1, 10_000)
     X, y = examples.noisy_sine(seed)
     moments = examples.rbf_training(X, y, centres, epochs)
     colours = colormaps["viridis"](np.linspace(0, 0.85, centres))
@@ -36,10 +35,9 @@ def teach_rbf(centres: int = 4, epochs: int = 100, seed: int = 0) -> Picture:
     return fig
 
 
+@within(beta=(1e-6, 1e6, None))
 def teach_grnn(beta: float | None = None, seed: int = 0) -> Picture:
     """GRNN with three values of β; the middle one is beta, or else the leave-one-out choice"""
-    if beta is not None:
-        ranges.number("beta", beta, 1e-6, 1e6)
     X, y = examples.noisy_sine(seed)
     networks = examples.grnn_networks(X, y, beta)
 
@@ -56,10 +54,9 @@ def teach_grnn(beta: float | None = None, seed: int = 0) -> Picture:
     return fig
 
 
+@within(epsilon=(0.0, 10.0), outlier=(-100.0, 100.0))
 def teach_tube(epsilon: float = 0.25, outlier: float = 3.0, seed: int = 0) -> Picture:
     """SVR's tube beside LS-SVM's fit, with one outlier"""
-    ranges.number("epsilon", epsilon, 0, 10)
-    ranges.number("outlier", outlier, -100, 100)
     X, y = examples.noisy_sine(seed)
     y = examples.with_outlier(y, outlier)
     tube, squares = examples.machines(X, y, epsilon)
