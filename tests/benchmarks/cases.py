@@ -18,6 +18,7 @@ from sklearn.svm import SVR, LinearSVR
 from statsmodels.nonparametric.kernel_regression import KernelReg
 
 from nnfinance import bp, grnn, ica, kernels, lssvm, metrics, pca, svr
+from tests.benchmarks.stacked import INSTALLED
 from tests.strategies import lagged, regression
 
 SIZES = (340, 2_200, 10_000, 40_000)
@@ -40,6 +41,8 @@ def series(inputs, n, rng):
         return regression(rng, n, inputs=5)
     if inputs == "10 normal":
         return regression(rng, n, inputs=10)
+    if inputs == "repeated":
+        return lagged(np.round(0.7 * rng.normal(size=n + 3)))
     if inputs == "lags":
         return lagged(rng.normal(size=n + 3).cumsum())
     return lagged(rng.standard_t(4, size=n + 3))  # returns
@@ -68,6 +71,7 @@ class Peer:
     fit: Callable  # takes X and y, and returns the function that predicts
     most_rows: dict[str, int] = field(default_factory=dict)  # for each kind of inputs on which it gets too slow
     repeats: float = 1  # how many times it would have to do what is timed
+    warm_up: bool = False  # whether a first round, in which it loads and compiles, goes untimed
 
 
 @dataclass(frozen=True)
@@ -103,11 +107,19 @@ def their_bp(X, y, runs):
     return lambda X: np.median([((model.predict(X) - y) ** 2).mean() for model in models])
 
 
+def stacked_bp(X, y, trainer, runs):
+    hidden, eta, batch, epochs = network(X)
+    costs = trainer(X, y, (hidden,), eta, batch, epochs, runs)
+    return lambda X: 2 * np.median(costs)
+
+
 def bp_case(name, runs):
     """The two agree if their final mean squared errors are within a tenth of the target's variance."""
     timed = min(runs, PEER_RUNS)
-    peer = Peer("MLPRegressor", partial(their_bp, runs=timed), repeats=runs / timed)
-    return Case(name, partial(our_bp, runs=runs), [peer], 0.1, on_training_rows=True)
+    peers = [Peer("MLPRegressor", partial(their_bp, runs=timed), repeats=runs / timed)]
+    for library, trainer in INSTALLED.items():
+        peers.append(Peer(library, partial(stacked_bp, trainer=trainer, runs=runs), warm_up=True))
+    return Case(name, partial(our_bp, runs=runs), peers, 0.1, on_training_rows=True)
 
 
 def our_svr(X, y, kernel=None, cost=1.0):
@@ -218,7 +230,7 @@ CASES = [
         our_svr,
         [Peer("SVR", libsvm, {"returns": 10_000, "5 normal": 10_000, "10 normal": 10_000})],
         tolerance=0.02,
-        inputs=("lags", "returns", "unrelated", "5 normal", "10 normal"),
+        inputs=("lags", "returns", "repeated", "unrelated", "5 normal", "10 normal"),
     ),
     Case(
         "SVR, Gaussian, cost 100",

@@ -1,4 +1,4 @@
-"""Time whole jobs: the papers' networks against scikit-learn and SciPy, and the commands. Linux only.
+"""Time whole jobs: the papers' networks against other libraries, and the commands. Linux only.
 
 python -m tests.benchmarks.jobs [--data DIR] [bp] [marquardt] [commands]
 """
@@ -23,7 +23,7 @@ def main():
         parser.error(f"{args.data} is not a folder")
 
     if "bp" in args.parts:
-        print(networks.against_scikit_learn(), end="\n\n", flush=True)
+        print(networks.against_other_networks(), end="\n\n", flush=True)
     if "marquardt" in args.parts:
         print(networks.against_scipy(), end="\n\n", flush=True)
     if "commands" in args.parts:

@@ -1,7 +1,8 @@
-"""For `jobs.py`: train the papers' networks here, in scikit-learn and in SciPy, on made-up prices of the same shape."""
+"""For `jobs.py`: train the papers' networks here and in other libraries, on made-up prices of the same shape."""
 
 import warnings
 from dataclasses import dataclass
+from functools import partial
 from time import process_time
 
 import numpy as np
@@ -15,6 +16,7 @@ from nnfinance import bp, marquardt
 from nnfinance.numerics import layers
 from nnfinance.numerics.samples import Samples
 from nnfinance.report.tables import Table
+from tests.benchmarks.stacked import INSTALLED
 from tests.strategies import lagged, market
 
 EPOCHS = 1_000
@@ -88,26 +90,35 @@ def their_bp(job):
     return seconds, np.mean((peer.predict(X) - y) ** 2) / 2
 
 
+def stacked_bp(trainer, job, runs):
+    """Give a stacking peer's seconds for all the runs, and their median cost. A first epoch loads and compiles it."""
+    X, y = job.samples()
+    trainer(X, y, (job.hidden,), epochs=1, runs=runs, **job.settings)
+    start = process_time()
+    costs = trainer(X, y, (job.hidden,), epochs=EPOCHS, runs=runs, **job.settings)
+    return process_time() - start, np.median(costs)
+
+
 @threadpool_limits.wrap(1)
-def against_scikit_learn():
-    peer = {job: their_bp(job) for job in FIGURE_7 + FIGURE_2}
+def against_other_networks():
+    one_run = {job: their_bp(job) for job in FIGURE_7 + FIGURE_2}
+    peers = {"scikit-learn": lambda job, runs: (runs * one_run[job][0], one_run[job][1])}
+    peers |= {name: partial(stacked_bp, trainer) for name, trainer in INSTALLED.items()}
     rows = []
-    for name, jobs, runs, aim in [
-        ("liu2011, Figure 7: 6-13-1, 2-5-1 and 5-11-1, 2,170 rows", FIGURE_7, 10, 30),
-        (f"ma2021, Figure 2: {FIGURE_2[0]}", FIGURE_2, 100, 200),
-        (f"One network: {FIGURE_7[0]}", FIGURE_7[:1], 1, 8),
-        (f"One network: {FIGURE_2[0]}", FIGURE_2, 1, 8),
+    for name, jobs, runs in [
+        ("liu2011, Figure 7: 6-13-1, 2-5-1 and 5-11-1, 2,170 rows", FIGURE_7, 10),
+        (f"ma2021, Figure 2: {FIGURE_2[0]}", FIGURE_2, 100),
+        (f"One network: {FIGURE_7[0]}", FIGURE_7[:1], 1),
+        (f"One network: {FIGURE_2[0]}", FIGURE_2, 1),
     ]:
-        our_seconds, our_costs = np.transpose([our_bp(job, runs) for job in jobs])
-        their_seconds, their_costs = np.transpose([peer[job] for job in jobs])
-        ours = our_seconds.sum()
-        theirs = runs * their_seconds.sum()
-        times = [f"{ours:.1f}", f"{theirs:.1f}", f"**{theirs / ours:.1f}**", str(aim)]
-        rows.append([name, str(runs), *times, f"{our_costs.mean():.4f}", f"{their_costs.mean():.4f}"])
-    header = ["Networks", "Runs", "Seconds", "scikit-learn's", "Times faster", "Aim", "Cost", "scikit-learn's cost"]
+        (ours, our_cost), *theirs = (np.sum([side(job, runs) for job in jobs], 0) for side in (our_bp, *peers.values()))
+        gap = max(abs(cost / our_cost - 1) for _, cost in theirs)
+        rows.append([name, str(runs), f"{ours:.1f}", *(f"{seconds / ours:.2f}" for seconds, _ in theirs), f"{gap:.0%}"])
+    header = ["Networks", "Runs", "Our seconds", *(f"Times faster than {name}" for name in peers), "Gap"]
     note = (
         f"CPU seconds on one thread for {EPOCHS:,} epochs. scikit-learn trains one network after another, so it is\n"
-        "timed on one run of each, and its seconds are multiplied by the runs. Cost is Eq. (4) on the training rows."
+        "timed on one run of each, and its seconds are multiplied by the runs. Gap is the most by which a peer's\n"
+        "final cost, Eq. (4), differs from ours."
     )
     return f"{Table(header, rows).markdown()}\n\n{note}"
 

@@ -57,6 +57,8 @@ def race(case, inputs, n, seed):
     peers = [peer for peer in case.peers if n <= peer.most_rows.get(inputs, n)]
     rivals = []
     for peer in peers:
+        if peer.warm_up:
+            peer.fit(X, y)
         their_seconds, their_answer = measure(peer.fit, X, y, queries)
         their_seconds *= peer.repeats
         gap = case.disagreement(answer, their_answer)
