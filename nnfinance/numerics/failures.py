@@ -6,14 +6,13 @@ from nnfinance.errors import Refusal
 from nnfinance.numerics import Array, Layers, checks
 
 SCALE = "scale X and y to a standard deviation near 1 (y into 0–1 for a sigmoid output)"
-SCALE_OR_SLOW_DOWN = f"{SCALE}, or lower eta"
 AFTER_AN_EDIT = "If you have edited the equations, run `nnfinance gradcheck`"
 
 
 class TrainingFailed(Refusal):
     """A network diverged or saturated. A caller that did the scaling itself can put its own remedy after `cause`."""
 
-    def __init__(self, cause: str, remedy: str = SCALE_OR_SLOW_DOWN) -> None:
+    def __init__(self, cause: str, remedy: str = f"{SCALE}, or lower eta") -> None:
         super().__init__(cause, remedy)
         self.cause = cause
         self.remedy = remedy

@@ -40,8 +40,9 @@ class Kernel(ABC):
         anywhere = probes.tried(self, X.shape[1]).diagonal()
         if (anywhere == anywhere[0]).all():  # as for any kernel of the distance alone
             return np.full(len(X), anywhere[0])
-        side = 64  # all but the diagonal of each block is wasted, and smaller ones cost more in calls
-        pieces = [X[start : start + side] for start in range(0, len(X), side)]
+        pieces = [
+            X[start : start + HEIGHT] for start in range(0, len(X), HEIGHT)
+        ]  # small, since most of each is wasted
         return np.concatenate([self(piece, piece).diagonal() for piece in pieces])
 
 
