@@ -92,7 +92,7 @@ class Picture(Figure):
 
     def head(self, text: str) -> None:
         """Set the title, and wrap each of its lines."""
-        lines = [textwrap.fill(line, 95) for line in text.splitlines()]
+        lines = [textwrap.fill(line, 90) for line in text.splitlines()]
         self.suptitle("\n".join(lines), x=0.01, ha="left", parse_math=False)
 
     def remark(self, text: str) -> None:
