@@ -171,8 +171,9 @@ def path(
     for cost in costs:
         problem = solver.problem(cost)
         if len(y) <= MOST_ROWS_FOR_SMO:
-            found = solve_dual(inner(rows, rows), y, cost, epsilon, 2 * problem.tol, SMO_STEPS_PER_ROW * len(y))
-            (beta, f, b), steps = solver.check_and_finish(problem, *found)  # f = Ωβ
+            omega = inner(rows, rows)
+            found = solve_dual(omega, y, cost, epsilon, 2 * problem.tol, SMO_STEPS_PER_ROW * len(y))
+            (beta, f, b), steps = solver.check_and_finish(problem, omega, *found)  # f = Ωβ
         else:
             (beta, f, b), steps = solver.solve(problem)
         w_squared = float(beta @ f)

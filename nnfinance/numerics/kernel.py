@@ -40,9 +40,7 @@ class Kernel(ABC):
         anywhere = probes.tried(self, X.shape[1]).diagonal()
         if (anywhere == anywhere[0]).all():  # as for any kernel of the distance alone
             return np.full(len(X), anywhere[0])
-        pieces = [
-            X[start : start + HEIGHT] for start in range(0, len(X), HEIGHT)
-        ]  # small, since most of each is wasted
+        pieces = [X[start : start + HEIGHT] for start in range(0, len(X), HEIGHT)]  # only their diagonals are of use
         return np.concatenate([self(piece, piece).diagonal() for piece in pieces])
 
 

@@ -25,7 +25,6 @@ SPARE = 32  # rows just inside the tube that join the working set too, which oft
 MOST_OF_THE_ROWS = 0.4  # a working set larger than this share saves less than another round would cost
 STRONGEST_PULL = 1e8  # of one row on f, over y's spread; beyond it, as on unscaled X, guesses are lost in rounding
 SAMPLES = (300, 600, 1_200, 2_400)  # rows, from which the size of a long series' solution is forecast
-ASK = "; if you have edited it, look there"
 
 
 @dataclass
@@ -56,18 +55,20 @@ class Solver:
         tol = self.accuracy * spread
         return Problem(self.products, self.primal, self.y, cost, self.epsilon, spread, tol, self.largest)
 
-    def check_and_finish(self, whole: Problem, beta: Array, b: float, converged: bool) -> tuple[Point, int]:
+    def check_and_finish(
+        self, whole: Problem, omega: Array, beta: Array, b: float, converged: bool
+    ) -> tuple[Point, int]:
         """Take SMO's answer if it is the solution, and else go on from it. Never mend one that claims to be."""
         beta = beta.clip(-whole.cost, whole.cost)  # a step to the bound can round to just past it
         if not whole.is_allowed(beta):
-            raise Refusal(f"svr.solve_dual gave a β that does not sum to 0 within ±cost{ASK}")
-        self.point, self.point_cost = Point(beta, self.products.gram.times(beta), b), whole.cost
+            raise Refusal("svr.solve_dual gave a β that does not sum to 0 within ±cost; was it edited?")
+        self.point, self.point_cost = Point(beta, omega @ beta, b), whole.cost
         least, greatest = whole.bias_range(self.point)
         miss = max(least - b, b - greatest)
         if converged and miss <= whole.tol:
             return self.point, 0
         if converged and not miss <= whole.tol + whole.rounding:
-            raise Refusal(f"svr.solve_dual claims to have converged, but misses the KKT conditions by {miss:.2g}{ASK}")
+            raise Refusal("svr.solve_dual claims to have converged, but the KKT conditions fail; was it edited?")
         return self.solve(whole)
 
     def solve(self, whole: Problem) -> tuple[Point, int]:
