@@ -52,10 +52,11 @@ def table_1(*stocks: Study) -> Table:
     rows = []
     for stock in stocks:
         close = stock.data.prices.close
+        low, high = min(close), max(close)
         shown = digits(
             min(close.min(), float(np.ptp(close)) or 1, 1), 3
         )  # two decimals, or more for small or close values
-        row = [stock.data.title, str(len(close)), f"{close.min():{shown}}–{close.max():{shown}}"]
+        row = [stock.data.title, str(len(close)), f"{low:{shown}}–{high:{shown}}"]
         if published:
             row.append(ma2021.PUBLISHED_RANGE[stock.data.key])
         rows.append(row)

@@ -66,7 +66,7 @@ class Problem:
     @property
     def rounding(self) -> float:
         """Far more than a residual gathers, if it is carried forward from step to step."""
-        return 100 * float(np.finfo(float).eps) * len(self.y) * (self.cost * self.largest + np.abs(self.y).max())
+        return float(100 * np.finfo(float).eps * len(self.y) * (self.cost * self.largest + np.abs(self.y).max()))
 
     @property
     def steepest(self) -> float:

@@ -19,7 +19,7 @@ def on_paper(x: float, y: float) -> dict[str, list[float]]:
     a = bp.forward(w, b, np.array([[float(x)]]))
     output_delta = bp.output_delta(a[2], target)
     dw, db = bp.backpropagate(w, a, target)
-    arrays = {
+    arrays: dict[str, bp.Layers] = {
         "w": w,
         "b": b,
         "z": [bp.weighted_input(*layer) for layer in zip(w, a, b)],
