@@ -29,7 +29,7 @@ def spikes(close: Array) -> NDArray[np.bool_]:
 def refuse_early_close(prices: Prices) -> None:
     """Refuse a close that was taken at the start of its day, as in Yahoo's currencies, before the high and low."""
     series = prices.series
-    if "high" not in series or "low" not in series or len(prices) < 30:
+    if "high" not in series or "low" not in series:
         return
     last, close, following = prices.close[:-2], prices.close[1:-1], prices.close[2:]
     high, low = series["high"][1:-1], series["low"][1:-1]

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from nnfinance import metrics
 from nnfinance.data.datasets import STOCKS
 from nnfinance.errors import Refusal
@@ -53,9 +51,7 @@ def table_1(*stocks: Study) -> Table:
     for stock in stocks:
         close = stock.data.prices.close
         low, high = min(close), max(close)
-        shown = digits(
-            min(close.min(), float(np.ptp(close)) or 1, 1), 3
-        )  # two decimals, or more for small or close values
+        shown = digits(min(low, high - low or 1, 1), 3)  # two decimals, or more for small or close values
         row = [stock.data.title, str(len(close)), f"{low:{shown}}–{high:{shown}}"]
         if published:
             row.append(ma2021.PUBLISHED_RANGE[stock.data.key])
