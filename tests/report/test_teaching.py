@@ -42,8 +42,8 @@ def test_a_bad_setting_is_refused_by_name(name, setting):
 
 def test_the_sweep_has_the_numbers_worked_on_paper():
     sweep = bp_examples.on_paper(x=2, y=1)
-    assert (sweep["z"], sweep["a"], sweep["cost"]) == ([0, 2], [0.5, 2], [0.5])
-    assert (sweep["delta"], sweep["dw"], sweep["db"]) == ([1, 1], [2, 0.5], [1, 1])
+    assert (sweep.z, sweep.a, sweep.cost) == ([0, 2], [0.5, 2], 0.5)
+    assert (sweep.delta, sweep.dw, sweep.db) == ([1, 1], [2, 0.5], [1, 1])
 
 
 def test_the_units_add_up_to_the_network():

@@ -11,26 +11,46 @@ from nnfinance.numerics import Array, checks
 # One sample's way through a 1-1-1 network.
 
 
-def on_paper(x: float, y: float) -> dict[str, list[float]]:
-    """Give every number of a forward and a backward pass: a pair for the hidden and the output layer, or just one."""
+@dataclass(frozen=True)
+class Sweep:
+    """Every number of a forward and a backward pass. Each pair is for the hidden layer and then the output layer."""
+
+    w: list[float]
+    b: list[float]
+    z: list[float]
+    a: list[float]
+    cost: float
+    sigmoid_slope: float  # σ′(z²)
+    delta: list[float]
+    dw: list[float]
+    db: list[float]
+
+
+def on_paper(x: float, y: float) -> Sweep:
+    """Work the walkthrough's example for one sample."""
     w = [np.array([[1.0]]), np.array([[4.0]])]
     b = [np.array([[-2.0]]), np.array([[0.0]])]
     target = np.array([[float(y)]])
     a = bp.forward(w, b, np.array([[float(x)]]))
+    z = [bp.weighted_input(w[0], a[0], b[0]), bp.weighted_input(w[1], a[1], b[1])]
     output_delta = bp.output_delta(a[2], target)
+    hidden_delta = bp.hidden_delta(w[1], output_delta, a[1])
     dw, db = bp.backpropagate(w, a, target)
-    arrays: dict[str, bp.Layers] = {
-        "w": w,
-        "b": b,
-        "z": [bp.weighted_input(*layer) for layer in zip(w, a, b)],
-        "a": a[1:],
-        "cost": [bp.quadratic_cost(a[2], target)],
-        "slope": [bp.sigmoid_derivative(a[1])],
-        "delta": [bp.hidden_delta(w[1], output_delta, a[1]), output_delta],
-        "dw": dw,
-        "db": db,
-    }
-    return {name: [layer.item() for layer in layers] for name, layers in arrays.items()}
+    return Sweep(
+        w=_numbers(w),
+        b=_numbers(b),
+        z=_numbers(z),
+        a=_numbers(a[1:]),
+        cost=bp.quadratic_cost(a[2], target).item(),
+        sigmoid_slope=bp.sigmoid_derivative(a[1]).item(),
+        delta=_numbers([hidden_delta, output_delta]),
+        dw=_numbers(dw),
+        db=_numbers(db),
+    )
+
+
+def _numbers(layers: bp.Layers) -> list[float]:
+    return [layer.item() for layer in layers]
 
 
 # Networks of one input, fitted to a wave on a rising line.

@@ -20,12 +20,12 @@ BLUE, RED = "#0072B2", "#D55E00"
 def teach_backprop(x: float = 2.0, y: float = 1.0) -> Picture:
     """One sample's values going forward through a 1-1-1 network, and its errors coming back"""
     sweep = examples.on_paper(x, y)
-    (w2, w3), (b2, b3) = sweep["w"], sweep["b"]
+    (w2, w3), (b2, b3) = sweep.w, sweep.b
 
     fig, ax = style.figure("Back-propagation on one sample: the values go forward, and the errors δ come back")
     # The five circles are at 0 to 4. Above each is its value, and below it the cost's derivative by that value.
     circles = ["$x$", "$z^2$", "$a^2$", "$z^3$", "$C$"]
-    values = [x, sweep["z"][0], sweep["a"][0], sweep["z"][1], sweep["cost"][0]]
+    values = [x, sweep.z[0], sweep.a[0], sweep.z[1], sweep.cost]
     for place, (symbol, value) in enumerate(zip(circles, values)):
         ax.plot(place, 0, "o", ms=34, mfc="white", mec=style.INK)
         ax.text(place, 0, symbol, ha="center", va="center", size=13)
@@ -40,14 +40,14 @@ def teach_backprop(x: float = 2.0, y: float = 1.0) -> Picture:
         _arrow(ax, (place + 0.2, 0.08), (place + 0.8, 0.08), BLUE)
         _write(ax, place + 0.5, 0.16, formula, BLUE, va="bottom", size=9)
 
-    backward = {3: "$z^3 - y$", 2: "times $w^3$", 1: f"times $\\sigma'(z^2)$,\nwhich is {sweep['slope'][0]:.3g}"}
+    backward = {3: "$z^3 - y$", 2: "times $w^3$", 1: f"times $\\sigma'(z^2)$,\nwhich is {sweep.sigmoid_slope:.3g}"}
     for place, factor in backward.items():
         _arrow(ax, (place + 0.8, -0.08), (place + 0.2, -0.08), RED)
         _write(ax, place + 0.5, -0.16, factor, RED, va="top", size=9)
-    _write(ax, 3, -0.52, f"$\\delta^3$ = {sweep['delta'][1]:.3g}", RED, size=13, weight="bold")
-    _write(ax, 2, -0.52, f"$\\partial C / \\partial a^2$ = {w3 * sweep['delta'][1]:.3g}", RED, size=10.5)
-    _write(ax, 1, -0.52, f"$\\delta^2$ = {sweep['delta'][0]:.3g}", RED, size=13, weight="bold")
-    for place, layer, below, dw, db in zip([1, 3], [2, 3], ["x", "a^2"], sweep["dw"], sweep["db"]):
+    _write(ax, 3, -0.52, f"$\\delta^3$ = {sweep.delta[1]:.3g}", RED, size=13, weight="bold")
+    _write(ax, 2, -0.52, f"$\\partial C / \\partial a^2$ = {w3 * sweep.delta[1]:.3g}", RED, size=10.5)
+    _write(ax, 1, -0.52, f"$\\delta^2$ = {sweep.delta[0]:.3g}", RED, size=13, weight="bold")
+    for place, layer, below, dw, db in zip([1, 3], [2, 3], ["x", "a^2"], sweep.dw, sweep.db):
         _arrow(ax, (place, -0.64), (place, -0.84), RED)
         by_weight = f"$\\partial C / \\partial w^{layer} = \\delta^{layer} {below}$ = {dw:.3g}"
         by_bias = f"$\\partial C / \\partial b^{layer} = \\delta^{layer}$ = {db:.3g}"
