@@ -112,4 +112,4 @@ def fit(X: ArrayLike, y: ArrayLike, beta: float | None = None) -> Network:
     limits.require("grnn rows", len(X))
     beta = choose_beta(X, y) if beta is None else beta
     checks.settings(beta=beta)
-    return Network(X.copy(order="F"), y.copy(), beta)
+    return Network(X.copy(order="F"), y.copy(), beta)  # "F": each input's column in one piece of memory

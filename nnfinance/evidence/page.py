@@ -96,12 +96,11 @@ def _under_marquardt(result: Reproduction) -> str:
     for key, published in liu2011.PUBLISHED.items():
         own = select(result.readings, reading=reading, dataset=key, model="pca-bp")
         gaps += [abs(median(entry[name] for entry in own) / value - 1) for name, value in published["pca-bp"].items()]
-    short, controls = (
-        "{} of {}".format(
-            *claims.count_periods(claims.liu2011.pca_beats_bp, select(entries, dataset="set1", reading=reading))
-        )
-        for entries in (result.periods, result.controls)
-    )
+    leads = []
+    for entries in (result.periods, result.controls):
+        won, tried = claims.count_periods(claims.liu2011.pca_beats_bp, select(entries, dataset="set1", reading=reading))
+        leads.append(f"{won} of {tried}")
+    short, controls = leads
     return (
         f"Under Levenberg-Marquardt, PCA-BP's four errors are within {max(gaps):.0%} of the published ones. It then "
         f"leads BP in {short} later periods as short as Set 1, and also in {controls} random walks of that length. "

@@ -209,6 +209,7 @@ def _estimate(f: Function, at: float, analytic: float, h: float, tolerance: floa
         if doubt == 0:
             break
         slope, spread = _estimate_from(f, at, analytic, longest, tolerance, kind)
+        # Compare spread / |slope| with doubt / |best|. Put as `not … <`, it also replaces a best that is NaN.
         if spread < abs(slope) / 2 and not doubt * abs(slope) < spread * abs(best):
             best, doubt = slope, spread
     return best, doubt

@@ -24,9 +24,8 @@ def of_function(f: Callable[[Array], float], x: Array, h: float) -> str:
     if returned != FULL:
         return returned
     reach = np.where(x == 0, h, np.minimum(h, np.abs(x) / 10))  # so that a tiny parameter does not saturate f
-    points = x + np.random.default_rng(0).uniform(
-        -reach, reach, (4, len(x))
-    )  # unlike x, these use all of float64's digits
+    # Unlike x, these points use all of float64's digits.
+    points = x + np.random.default_rng(0).uniform(-reach, reach, (4, len(x)))
     values = np.array([f(point.copy()) for point in points], dtype=float)
     if not np.ptp(values) > 1e-9 * np.abs(values).max():  # so flat an f would ignore the last digits in any precision
         return FULL

@@ -1,4 +1,4 @@
-"""Ask a function what it computes, by trying it on made-up rows. Unlike a flag, the answer follows any edit."""
+"""Ask a function what it computes, by trying it on made-up rows. It sees any edit that shows on those rows."""
 
 from collections.abc import Callable
 

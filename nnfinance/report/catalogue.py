@@ -22,7 +22,7 @@ def exhibits(kind: str) -> list[Exhibit | Illustration]:
 
 
 def find(kind: str, names: Sequence[str]) -> list[Exhibit | Illustration]:
-    """Give the figures or tables of these names. A paper's name stands for all that it has, as does "teach"."""
+    """Give the figures or tables of these names. A paper's name gives its numbered ones, and "teach" the pictures."""
     known = [exhibit.name for exhibit in exhibits(kind)]
     found = []
     for name in names:

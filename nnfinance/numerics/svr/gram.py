@@ -14,7 +14,7 @@ from nnfinance.numerics.kernel import Kernel, expand, expand_on_centres, fill, t
 
 MOST_COPIED = 2_000  # rows of a subset that is copied out of the cache, which takes up to 64 MB more
 MOSTLY_DISTINCT = 0.98  # with a smaller share of distinct rows, the copies are merged
-CACHE_BYTES = 200_000_000  # the most that is kept of a larger Ω, which is also LIBSVM's default in scikit-learn
+CACHE_BYTES = 200_000_000  # the most that is kept of Ω, which is also LIBSVM's default in scikit-learn
 
 
 @dataclass(frozen=True)
@@ -121,8 +121,9 @@ class Repeated:
         def means(columns: Array) -> Array:
             return np.column_stack([np.bincount(self.original, column) / copies for column in columns.T])
 
-        shares = self.distinct.solve(ridge / copies, means(right)) / copies[:, None]
-        unequal = (right - means(right)[self.original]) / ridge  # this part sums to 0 over the copies, but for rounding
+        equal = means(right)
+        shares = self.distinct.solve(ridge / copies, equal) / copies[:, None]
+        unequal = (right - equal[self.original]) / ridge  # this part sums to 0 over the copies, but for rounding
         return unequal + (shares - means(unequal))[self.original]
 
 
